@@ -1,0 +1,53 @@
+"""Figures for the HTML report, as data."""
+
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from contextvars import ContextVar
+from typing import Any
+
+import numpy as np
+
+from identities.result import Figure, Series
+
+MAX_POINTS = 200
+
+_collected: ContextVar[dict[str, Figure] | None] = ContextVar("figures", default=None)
+
+
+def series(label: str, style: Any, x: Any, y: Any) -> Series:
+    """A series of finite points, thinned evenly to at most `MAX_POINTS`."""
+    x, y = np.broadcast_arrays(np.asarray(x, dtype=float), np.asarray(y, dtype=float))
+    finite = np.flatnonzero(np.isfinite(x) & np.isfinite(y))
+    kept = finite[np.linspace(0, len(finite) - 1, min(len(finite), MAX_POINTS)).astype(int)]
+    return Series(label, style, x[kept].tolist(), y[kept].tolist())
+
+
+def plot(
+    title: str,
+    *,
+    lines: Mapping[str, tuple[Any, Any]] | None = None,
+    points: Mapping[str, tuple[Any, Any]] | None = None,
+    x_label: str = "",
+    y_label: str = "",
+) -> None:
+    """Show floats, given as `{label: (x, y)}`, beside the running statement in the HTML report.
+
+    A statement runs many times; of the plots with one title, the first with the most points is kept.
+    """
+    figures = _collected.get()
+    if figures is None:
+        return
+    drawn = [series(label, "line", *xy) for label, xy in (lines or {}).items()]
+    drawn += [series(label, "points", *xy) for label, xy in (points or {}).items()]
+    if title not in figures or sum(len(s.x) for s in drawn) > sum(len(s.x) for s in figures[title].series):
+        figures[title] = Figure(title, x_label, y_label, drawn)
+
+
+@contextmanager
+def collecting() -> Iterator[dict[str, Figure]]:
+    figures: dict[str, Figure] = {}
+    token = _collected.set(figures)
+    try:
+        yield figures
+    finally:
+        _collected.reset(token)

@@ -1,0 +1,181 @@
+"""The pytest plugin. Every pytest run imports it, so it loads the checker only when a statement runs."""
+
+import argparse
+import inspect
+import os
+from collections.abc import Generator
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import pytest
+
+from identities.errors import StatementError
+from identities.statements import Statement, check_effort
+
+if TYPE_CHECKING:
+    from identities.result import Result
+
+_CATALOGUE = Path(__file__).parent / "catalogue"
+_SEED = pytest.StashKey[int]()
+_RESULT = pytest.StashKey["Result"]()
+
+
+def _effort(text: str) -> float:
+    try:
+        return check_effort(float(text))
+    except ValueError:
+        raise argparse.ArgumentTypeError(f"{text!r} is not a positive number") from None
+
+
+def pytest_addoption(parser: pytest.Parser) -> None:
+    group = parser.getgroup("claims", "claims and simulations")
+    group.addoption("--claims-seed", type=int, metavar="N", help="repeat a run (default: a fresh seed, printed)")
+    group.addoption("--claims-effort", type=_effort, default=1.0, metavar="FACTOR", help="scale every budget")
+    group.addoption("--claims-json", metavar="FILE", help="write the results as JSON")
+    group.addoption("--claims-report", metavar="FILE.html", help="write the results as one HTML page")
+
+
+def pytest_configure(config: pytest.Config) -> None:
+    config.addinivalue_line("markers", "claim: a statement checked in exact arithmetic")
+    config.addinivalue_line("markers", "simulation: a statement checked by sampling")
+    config.addinivalue_line("markers", "erratum: a statement known to be false, which passes only when refuted")
+    if hasattr(config, "workerinput"):
+        config.stash[_SEED] = config.workerinput["claims_seed"]
+        return
+    seed = config.getoption("claims_seed")
+    config.stash[_SEED] = int.from_bytes(os.urandom(4)) % 10**9 if seed is None else seed
+    config.pluginmanager.register(_Reporter(config))
+
+
+@pytest.hookimpl(optionalhook=True)
+def pytest_configure_node(node: Any) -> None:
+    node.workerinput["claims_seed"] = node.config.stash[_SEED]
+
+
+def pytest_collect_file(file_path: Path, parent: pytest.Collector) -> pytest.Module | None:
+    """The catalogue's files are named for their topics. One named on the command line is collected by pytest itself."""
+    is_topic = file_path.parent == _CATALOGUE and file_path.suffix == ".py" and not file_path.name.startswith("_")
+    if is_topic and not parent.session.isinitpath(file_path):
+        return pytest.Module.from_parent(parent, path=file_path)
+    return None
+
+
+@pytest.hookimpl(tryfirst=True)
+def pytest_pycollect_makeitem(collector: pytest.Module | pytest.Class, name: str, obj: object) -> Any:
+    if type(obj) is Statement:
+        # A statement imported from elsewhere is run there. One built by a function is run where it is named.
+        home = inspect.getmodule(obj.function)
+        if isinstance(collector, pytest.Module) and home not in (None, collector.obj) and any(
+            value is obj for value in vars(home).values()
+        ):
+            return []
+        items = list(collector._genfunctions(name, obj))
+        for item in items:
+            item.add_marker(obj.kind)
+            if obj.erratum is not None:
+                item.add_marker("erratum")
+        return items
+    if inspect.isclass(obj) and obj.__module__ == collector.module.__name__ and not collector.istestclass(obj, name):  # noqa: SIM102
+        if any(type(member) is Statement for member in vars(obj).values()):
+            return pytest.Class.from_parent(collector, name=name)
+    return None
+
+
+@pytest.hookimpl(tryfirst=True)
+def pytest_pyfunc_call(pyfuncitem: pytest.Function) -> bool | None:
+    statement, config = pyfuncitem.obj, pyfuncitem.config
+    if type(statement) is not Statement:
+        return None
+    from dataclasses import replace
+
+    from identities.checking.run import blank_result, run
+    from identities.checking.saved import SavedFailure
+
+    parameters = list(inspect.signature(statement).parameters)
+    fixtures = {name: pyfuncitem.funcargs[name] for name in parameters if name in pyfuncitem.funcargs}
+    if pyfuncitem.instance is not None:
+        fixtures[parameters[0]] = pyfuncitem.instance
+    # An erratum saves nothing, so that each run shows that the search can find its counterexample.
+    saved = None if statement.erratum else SavedFailure(config.rootpath / ".hypothesis" / "examples", pyfuncitem.nodeid)
+    try:
+        result = run(statement, config.stash[_SEED], config.getoption("claims_effort"), fixtures, saved)
+    except StatementError as error:
+        result = replace(blank_result(statement, config.stash[_SEED]), evidence=str(error), details=[str(error)])
+    pyfuncitem.stash[_RESULT] = result = replace(result, name=pyfuncitem.name)
+    pyfuncitem.user_properties += [("verdict", result.verdict), ("report", str(result))]
+    if not result.passed:
+        pytest.fail(str(result), pytrace=False)
+    return True
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_runtest_makereport(item: pytest.Item) -> Generator[None, pytest.TestReport, pytest.TestReport]:
+    report = yield
+    if report.when == "call" and _RESULT in item.stash:
+        import json
+
+        # As text, because pytest-xdist sends only built-in types, and the record may hold NumPy's.
+        report.claim_result = json.dumps(item.stash[_RESULT].to_json())  # type: ignore[attr-defined]
+    return report
+
+
+class _Reporter:
+    """Gathers the results, from this process or from workers, and writes the reports."""
+
+    def __init__(self, config: pytest.Config) -> None:
+        self.config = config
+        self.records: list[tuple[pytest.TestReport, str]] = []
+        self.paths = {kind: self._path(kind) for kind in ("json", "report")}
+        if self.paths["report"]:
+            try:
+                import identities.reports.page  # noqa: F401
+            except ImportError as error:
+                raise pytest.UsageError(
+                    f'--claims-report needs {error.name}: pip install "pytest-identities[report]"'
+                ) from None
+
+    def _path(self, kind: str) -> Path | None:
+        """Make the folder now, so that a bad path is refused before the run and not after it."""
+        given = self.config.getoption(f"claims_{kind}")
+        if given is None:
+            return None
+        path: Path = self.config.invocation_params.dir / Path(given).expanduser()
+        try:
+            path.parent.mkdir(parents=True, exist_ok=True)
+            path.open("a").close()
+        except OSError as error:
+            raise pytest.UsageError(f"--claims-{kind}={given} cannot be written: {error.strerror}") from None
+        return path
+
+    def pytest_runtest_logreport(self, report: pytest.TestReport) -> None:
+        if hasattr(report, "claim_result"):
+            self.records.append((report, report.claim_result))
+
+    def _results(self) -> dict[str, "Result"]:
+        """By test id, in the order of the source, whichever worker finished first."""
+        import json
+
+        from identities.result import Result
+
+        ordered = sorted(self.records, key=lambda record: (record[0].location[0], record[0].location[1] or 0, record[0].nodeid))
+        return {report.nodeid: Result.from_json(json.loads(text)) for report, text in ordered}
+
+    def pytest_sessionfinish(self) -> None:
+        if path := self.paths["json"]:
+            from identities.reports.record import as_json
+
+            path.write_text(as_json(self._results(), self.config.stash[_SEED]), encoding="utf-8")
+        if path := self.paths["report"]:
+            from identities.reports.page import as_page
+
+            path.write_text(as_page(self._results(), self.config.stash[_SEED]), encoding="utf-8")
+
+    def pytest_terminal_summary(self, terminalreporter: pytest.TerminalReporter) -> None:
+        if self.records:
+            from identities.reports.terminal import summary
+
+            terminalreporter.section("claims")
+            for line in summary(self._results(), self.config.stash[_SEED], self.config.get_verbosity() > 0):
+                terminalreporter.line(line)
+            for path in filter(None, self.paths.values()):
+                terminalreporter.line(f"Wrote {path}")

@@ -1,0 +1,1 @@
+Run=run_em=None
