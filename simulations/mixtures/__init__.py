@@ -1,0 +1,1 @@
+"""EM for Gaussian and multinomial mixtures."""

@@ -1,0 +1,1 @@
+"""Compiled loops. Each trusts the shapes that it is given, and releases the GIL."""

@@ -1,0 +1,86 @@
+"""exp, log and the softmax on strips, each good to a few units in the last place."""
+
+import math
+from typing import Any
+
+from simulations.mixtures.kernels.vectors import (
+    STRIP,
+    add,
+    add_sums,
+    divide,
+    exponent_as_low_bits,
+    fma,
+    helper,
+    if_less,
+    load_strip,
+    low_bits_as_exponent,
+    mantissa,
+    maximum,
+    multiply,
+    store,
+    strip,
+    subtract,
+)
+
+LOG_ZERO = -1e200
+"""Stands for log 0. It is finite, so that 0·log 0 = 0 in a product."""
+
+WEIGHT, SCORE = 0, 1
+"""The rows of a block's `per_row` array."""
+
+_UNDERFLOW = -600.0
+"""exp is 0 below this, well clear of the subnormal numbers, which are slow."""
+_ROUNDER = 1.5 * 2.0**52 + 1023
+_LOG_2_HIGH, _LOG_2_LOW = 6.93147180369123816490e-01, 1.90821492927058770002e-10
+_EXP_SERIES = tuple(1 / math.factorial(n) for n in range(12, -1, -1))
+_ATANH_SERIES = tuple(2 / n for n in range(19, 0, -2))
+
+
+@helper
+def exp(x: Any) -> Any:
+    """For x ≤ 0: x = n·log 2 + r, and Taylor's series in r."""
+    shifted = fma(x, 1 / math.log(2), _ROUNDER)
+    n = subtract(shifted, _ROUNDER)
+    r = fma(n, -_LOG_2_LOW, fma(n, -_LOG_2_HIGH, x))
+    series = strip(_EXP_SERIES[0])
+    for coefficient in _EXP_SERIES[1:]:
+        series = fma(series, r, coefficient)
+    return if_less(x, _UNDERFLOW, 0.0, multiply(series, low_bits_as_exponent(shifted)))
+
+
+@helper
+def log(x: Any) -> Any:
+    """For x ≥ 0: x = 2ⁿ·m with m near 1, and log m = 2 artanh((m − 1)/(m + 1))."""
+    m = mantissa(x)
+    n = add(subtract(exponent_as_low_bits(x), 2.0**52 + 1023), if_less(m, math.sqrt(2), 0.0, 1.0))
+    m = multiply(m, if_less(m, math.sqrt(2), 1.0, 0.5))
+    s = divide(subtract(m, 1.0), add(m, 1.0))
+    series = strip(_ATANH_SERIES[0])
+    for coefficient in _ATANH_SERIES[1:]:
+        series = fma(series, multiply(s, s), coefficient)
+    return if_less(x, 2.0**-1022, LOG_ZERO, fma(n, math.log(2), multiply(series, s)))
+
+
+@helper
+def softmax(joint: Any, components: int, length: int, per_row: Any, stats: Any) -> None:
+    """Turn joint[k, i] = log P(xᵢ, k) into weightᵢ·P(k | xᵢ), and write log P(xᵢ) to per_row[SCORE].
+
+    The weighted sum of the scores is added to the first column of the last three rows of `stats`.
+    """
+    total = strip(0.0)
+    for i in range(0, length, STRIP):
+        top = strip(-1e300)
+        for k in range(components):
+            top = maximum(load_strip(joint, k, i), top)
+        mass = strip(0.0)
+        for k in range(components):
+            term = exp(subtract(maximum(load_strip(joint, k, i), -1e300), top))
+            store(joint, k, i, term)
+            mass = add(mass, term)
+        weight, score = load_strip(per_row, WEIGHT, i), add(top, log(mass))
+        share = divide(weight, mass)
+        for k in range(components):
+            store(joint, k, i, multiply(load_strip(joint, k, i), share))
+        store(per_row, SCORE, i, score)
+        total = fma(weight, score, total)
+    add_sums(stats, len(stats) - 3, 0, total)

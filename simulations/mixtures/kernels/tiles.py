@@ -1,0 +1,126 @@
+"""What all families do to a block of rows. A block is held transposed, so that its rows lie along the lanes.
+
+The two products work on tiles of four by three registers, so their arrays are padded to multiples of 4 and 3.
+"""
+
+from typing import Any
+
+import numpy as np
+from numba.extending import register_jitable
+
+from simulations.mixtures.kernels.softmax import SCORE, WEIGHT
+from simulations.mixtures.kernels.vectors import (
+    STRIP,
+    WIDTH,
+    add_sums,
+    at,
+    fma,
+    helper,
+    load,
+    load_rows,
+    load_strip,
+    store,
+    strip,
+    transpose_square,
+)
+
+BLOCK = 192
+"""Rows in a block: a multiple of the strip at every width."""
+PITCH = BLOCK + 8
+"""The length of a transposed row. It is an odd number of cache lines, so that a column does not crowd one cache set."""
+
+STATISTICS, SCORES, POSTERIORS, LABELS = range(4)
+"""What a sweep is asked for."""
+
+
+@register_jitable  # type: ignore[untyped-decorator]
+def padded(n: int, multiple: int) -> int:
+    return (n + multiple - 1) // multiple * multiple
+
+
+@register_jitable  # type: ignore[untyped-decorator]
+def new_block(rows: int) -> Any:
+    return np.zeros((padded(rows + 3, 8), PITCH))
+
+
+@helper
+def load_weights(weights: Any, start: int, count: int, per_row: Any) -> int:
+    """Weights are 1 if none are given, and 0 in the padding. Returns the count padded to whole strips."""
+    length: int = padded(count, STRIP)
+    for i in range(length):
+        per_row[WEIGHT, i] = 0.0 if i >= count else weights[start + i] if len(weights) else 1.0
+    return length
+
+
+@helper
+def load_block(x: Any, start: int, count: int, units: Any, block: Any) -> None:
+    """block[j, i] = (x[start + i, j] − units[0, j])·units[1, j]. Rows of `block` past x's columns get rubbish."""
+    n, d = x.shape
+    done = 0
+    # A square that overhangs the last column reads on into the next rows, so the last rows of x go one by one.
+    while done + WIDTH <= count and (start + done + WIDTH) * d + WIDTH <= n * d:
+        for j in range(0, d, WIDTH):
+            transpose_square(x, start + done, j, load(units, 0, j), load(units, 1, j), block, done)
+        done += WIDTH
+    for i in range(done, count):
+        for j in range(d):
+            block[j, i] = (at(x, start + i, j) - at(units, 0, j)) * at(units, 1, j)
+
+
+@helper
+def four_combinations(table: Any, row: int, column: int, depth: int, block: Any, i: int) -> Any:
+    """The four strips Σⱼ table[row + j, column + n]·block[j, i:], over j below `depth`."""
+    a = b = c = d = strip(0.0)
+    for j in range(depth):
+        values = load_strip(block, j, i)
+        a = fma(at(table, row + j, column), values, a)
+        b = fma(at(table, row + j, column + 1), values, b)
+        c = fma(at(table, row + j, column + 2), values, c)
+        d = fma(at(table, row + j, column + 3), values, d)
+    return a, b, c, d
+
+
+@helper
+def combine(table: Any, features: int, components: int, block: Any, length: int, out: Any) -> None:
+    """out[k, i] = Σⱼ table[j, k]·block[j, i]"""
+    for i in range(0, length, STRIP):
+        for k in range(0, components, 4):
+            a, b, c, d = four_combinations(table, 0, k, features, block, i)
+            store(out, k, i, a)
+            store(out, k + 1, i, b)
+            store(out, k + 2, i, c)
+            store(out, k + 3, i, d)
+
+
+@helper
+def add_products(threes: Any, j: int, fours: Any, first: int, last: int, length: int, stats: Any, row: int) -> None:
+    """stats[row + j + n, k] += Σᵢ threes[j + n, i]·fours[k, i], for n below 3 and k from `first` up to `last`."""
+    for k in range(first, last, 4):
+        a = b = c = d = strip(0.0)
+        for i in range(0, length, WIDTH):
+            values = load_rows(threes, j, i)
+            a = fma(load(fours, k, i), values, a)
+            b = fma(load(fours, k + 1, i), values, b)
+            c = fma(load(fours, k + 2, i), values, c)
+            d = fma(load(fours, k + 3, i), values, d)
+        add_sums(stats, row + j, k, a)
+        add_sums(stats, row + j, k + 1, b)
+        add_sums(stats, row + j, k + 2, c)
+        add_sums(stats, row + j, k + 3, d)
+
+
+@helper
+def write_rows(wanted: int, posterior: Any, components: int, per_row: Any, start: int, count: int, out: Any) -> None:
+    """Copy a block's scores, posteriors or most probable components to its rows of `out`."""
+    for i in range(count):
+        if wanted == SCORES:
+            out[start + i, 0] = per_row[SCORE, i]
+        elif wanted == POSTERIORS:
+            for k in range(components):
+                out[start + i, k] = at(posterior, k, i)
+        else:
+            best, top = 0, -1.0
+            for k in range(components):
+                best = k if at(posterior, k, i) > top else best
+                top = max(top, at(posterior, k, i))
+            out[start + i, 0] = best
