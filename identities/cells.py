@@ -10,6 +10,8 @@ from typing import Any, Literal
 Regime = Literal["small", "moderate", "spread", "scaled", "wild"]
 LARGEST = sys.float_info.max
 
+_DECADES = ((-323, 308), (-323, 308), (-323, 308), (-312, -295), (295, 308))
+"""The whole range of doubles, with more weight where they underflow and overflow."""
 _SMALL = (0, 0, 1, 1, 1, -1, -1, 2, 2, -2, 3, -3, 4, 5, 0.5, 0.5, -0.5, 0.25, 0.75, 1.5)
 
 
@@ -39,7 +41,7 @@ class Interval:
         if regime == "spread" or (regime == "wild" and random.random() < 0.5):
             distance = 10 ** random.uniform(-1, 1) if random.random() < 0.2 else scale ** random.uniform(-1, 1)
         else:
-            distance = 10 ** random.uniform(-320, 308) if regime == "wild" else scale * abs(random.gauss(0, 1))
+            distance = 10 ** random.uniform(*random.choice(_DECADES)) if regime == "wild" else scale * abs(random.gauss(0, 1))
         return self._at_distance(random, distance)
 
     def _share_uniform(self) -> float:
@@ -86,7 +88,9 @@ class Integers:
         if width <= 100 or random.random() < 0.4:
             return random.randint(self.lo, self.hi)
         distance = random.getrandbits(random.randint(1, width.bit_length()))
-        return self.clip(self.hi - distance if regime == "spread" and random.random() < 0.3 else origin + way * distance)
+        return self.clip(
+            self.hi - distance if regime == "spread" and random.random() < 0.3 else origin + way * distance
+        )
 
 
 @dataclass(frozen=True)

@@ -172,7 +172,7 @@ class Probabilities(Domain):
     axis: Any = None
 
     def build(self, box: Any, number: Callable[[Any], Any]) -> Any:
-        weights = number(np.where((box != 0).any(axis=self.axis, keepdims=True), box, 1.0))
+        weights = number(box if box.all() else np.where((box != 0).any(axis=self.axis, keepdims=True), box, 1.0))
         return weights / weights.sum(axis=self.axis, keepdims=True)
 
     def admit(self, value: Any, cell: Cell) -> Any:

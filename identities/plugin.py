@@ -65,8 +65,10 @@ def pytest_pycollect_makeitem(collector: pytest.Module | pytest.Class, name: str
     if type(obj) is Statement:
         # A statement imported from elsewhere is run there. One built by a function is run where it is named.
         home = inspect.getmodule(obj.function)
-        if isinstance(collector, pytest.Module) and home not in (None, collector.obj) and any(
-            value is obj for value in vars(home).values()
+        if (
+            isinstance(collector, pytest.Module)
+            and home not in (None, collector.obj)
+            and any(value is obj for value in vars(home).values())
         ):
             return []
         items = list(collector._genfunctions(name, obj))
@@ -157,7 +159,9 @@ class _Reporter:
 
         from identities.result import Result
 
-        ordered = sorted(self.records, key=lambda record: (record[0].location[0], record[0].location[1] or 0, record[0].nodeid))
+        ordered = sorted(
+            self.records, key=lambda record: (record[0].location[0], record[0].location[1] or 0, record[0].nodeid)
+        )
         return {report.nodeid: Result.from_json(json.loads(text)) for report, text in ordered}
 
     def pytest_sessionfinish(self) -> None:

@@ -36,6 +36,8 @@ class Relation:
 
 
 def _relate(name: str, symbol: str, a: Any, b: Any, *tolerances: Any) -> Relation:
+    if state.rough and not tolerances and isinstance(a, float) and isinstance(b, float | int):
+        return Relation(symbol, np.float64(a), np.float64(b))  # The search's usual case, kept quick.
     if any(isinstance(side, Relation) or side is None for side in (a, b)):
         raise StatementError(f"{name}() relates numbers or arrays, but got {a!r} and {b!r}.")
     if state.rough and not (tolerances or has_exact((a, b))):

@@ -27,7 +27,9 @@ class Statement:
         functools.update_wrapper(self, self.function)
         signature = inspect.signature(self.function)
         own = self.arguments + self.sampling_parameters
-        self.__signature__ = signature.replace(parameters=[p for p in signature.parameters.values() if p.name not in own])
+        self.__signature__ = signature.replace(
+            parameters=[p for p in signature.parameters.values() if p.name not in own]
+        )
 
     def __call__(self, *args: Any, **kwargs: Any) -> Any:
         """Evaluate the body, so that one statement can build on another."""

@@ -33,7 +33,9 @@ def _samples(relation: str, given: Any) -> Any:
     if samples.dtype.kind not in "biufO" or samples.ndim == 0:
         raise StatementError(f"{relation}() needs an array with one sample along the first axis for each of size.")
     if not 0 < np.prod(samples.shape[1:]) <= MAX_ELEMENTS:
-        raise StatementError(f"{relation}() got samples of shape {samples.shape[1:]}: the limit is 1 to {MAX_ELEMENTS:,}.")
+        raise StatementError(
+            f"{relation}() got samples of shape {samples.shape[1:]}: the limit is 1 to {MAX_ELEMENTS:,}."
+        )
     return samples if samples.dtype.kind == "f" else samples.astype(float)
 
 

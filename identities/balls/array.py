@@ -8,10 +8,10 @@ from typing import Any
 
 import numpy as np
 
-from identities.errors import NotDefined, StatementError
-from identities.balls.number import HOOKS, ONE, SCALARS, UFUNCS, ZERO, Number, from_float, lift
+from identities.balls.number import HOOKS, ONE, UFUNCS, ZERO, Number, from_float, is_scalar, lift
 from identities.balls.order import PREDICATES
 from identities.balls.state import setting, state
+from identities.errors import NotDefined, StatementError
 
 FUNCTIONS: dict[Any, Callable[..., Any]] = {}
 """Our own version of each NumPy function whose code would round, or does not take objects."""
@@ -91,6 +91,8 @@ def objects(x: Any, convert: Callable[[Any], Any] = lift) -> Any:
     """x as a plain array of `Number`s."""
     if isinstance(x, ExactArray):
         return x.view(np.ndarray)
+    if is_scalar(x):
+        return np.array(convert(x), dtype=object)
     source = x if isinstance(x, np.ndarray) else np.array(x, dtype=object)
     result = np.empty(source.shape, dtype=object)
     items = [item[()] if isinstance(item, np.ndarray) else item for item in source.flat]
@@ -108,7 +110,7 @@ def wrap(result: Any) -> Any:
 
 
 def to_exact(x: Any, convert: Callable[[Any], Any] = lift) -> Any:
-    return convert(x) if isinstance(x, SCALARS) else wrap(objects(x, convert))
+    return convert(x) if is_scalar(x) else wrap(objects(x, convert))
 
 
 def each(function: Callable[..., Any], *arrays: Any) -> Any:
@@ -151,7 +153,7 @@ def _on_objects(ufunc: np.ufunc) -> Any:
 
 
 def call_ufunc(ufunc: Any, method: str, *inputs: Any, out: Any = None, **options: Any) -> Any:
-    if method == "__call__" and not (out or options) and ufunc in UFUNCS and all(isinstance(x, SCALARS) for x in inputs):
+    if method == "__call__" and not (out or options) and ufunc in UFUNCS and all(map(is_scalar, inputs)):
         return UFUNCS[ufunc](*map(lift, inputs))
     if ufunc in _LOGICAL:
         options.pop("dtype", None)

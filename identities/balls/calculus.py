@@ -7,12 +7,12 @@ from typing import Any
 
 import numpy as np
 
-from identities.errors import NotDefined, StatementError
 from identities.balls.array import each, objects, to_exact, wrap
 from identities.balls.number import ONE, ZERO, Complex, Dual, Infinity, Real, Undefined, binary_value, lift
 from identities.balls.order import plain
 from identities.balls.quadrature import NotReal, integrate
 from identities.balls.state import evaluation, state
+from identities.errors import NotDefined, StatementError
 
 _ranks = itertools.count(Complex.rank + 1)
 

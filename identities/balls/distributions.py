@@ -45,6 +45,7 @@ class Distribution:
     def _apply(self, formula: Callable[..., Any], x: Any) -> Any:
         if _is_exact(x, *self._values):
             return each(lambda *args: args[0] if type(args[0]) is Undefined else lift(formula(*args)), x, *self._values)
+        state.work += 5 * np.size(x)
         with np.errstate(all="ignore"):
             return np.vectorize(formula, otypes=[float])(np.float64(x), *self._values)[()]
 

@@ -24,6 +24,7 @@ from identities.balls.number import (
     real,
 )
 from identities.balls.order import HALF, maximum, minimum, plain
+from identities.balls.span import Span, hull
 from identities.balls.state import state
 
 INFINITY = Infinity(1)
@@ -59,8 +60,8 @@ def _integer_power(x: Any, n: int) -> Any:
         if n > 2 and x.sign():
             state.spend_at_precision(n.bit_length())
             return Real(x.ball**n)
-        if n == 2 and type(x.value) is arb and x.sign() is None:
-            return Real((x.value.abs_upper() ** 2).union(0).nonnegative_part())
+        if isinstance(x.value, arb) and (type(x.value) is Span or x.sign() is None) and n:
+            return Real(x.value**n if type(x.value) is Span else arb(hull(x.value) ** n))
     result = ONE
     for bit in bin(n)[2:] if n else "":
         result = result if result is ONE else result * result
@@ -110,7 +111,7 @@ def power(x: Any, y: Any) -> Any:
 
 def absolute(x: Any) -> Any:
     if type(x) is Real:
-        if type(x.value) is acb:
+        if type(x.value) is acb and not x.value.is_zero():
             return Real(x.value.real_abs(analytic=True))
         return real(abs(x.value))
     if type(plain(x)) is Complex:

@@ -6,9 +6,9 @@ from typing import Any
 
 from flint import acb, arb, ctx
 
-from identities.errors import StatementError
 from identities.balls.number import ONE, UNKNOWN, ZERO, Complex, Dual, Infinity, Real, Undefined, lift, simplest
 from identities.balls.state import evaluation, state
+from identities.errors import StatementError
 
 Scalar = Callable[..., Any]
 
@@ -37,7 +37,7 @@ class Function:
         if type(top) is Real:
             state.spend_at_precision(self.work)
             result = self.on_reals(*args)
-            return simplest(result) if type(result) in (arb, acb) else result
+            return simplest(result) if isinstance(result, arb | acb) else result
         if type(top) is Dual:
             return self._chain_rule(top, args)
         if type(top) is Complex:

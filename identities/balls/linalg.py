@@ -9,11 +9,11 @@ from typing import Any, NamedTuple
 import numpy as np
 from flint import acb, acb_mat, arb_mat, fmpq, fmpq_mat
 
-from identities.errors import StatementError
 from identities.balls.array import FUNCTIONS, each, objects, to_exact, wrap
 from identities.balls.number import ONE, UNKNOWN, ZERO, Complex, Dual, Real, Undefined, complex_from, lift, real
-from identities.balls.routines import is_complex, squared_modulus
+from identities.balls.routines import full, is_complex, squared_modulus
 from identities.balls.state import state
+from identities.errors import StatementError
 
 _MIN_FLINT_PRODUCT = 64
 """Multiplications below which converting to FLINT's matrices costs more than it saves."""
@@ -26,10 +26,6 @@ def highest(*arrays: Any) -> Any:
 
 def split(top: Dual, a: Any) -> tuple[Any, Any]:
     return each(lambda x: top.split(x)[0], a), each(lambda x: top.split(x)[1], a)
-
-
-def filled(shape: Any, value: Any) -> Any:
-    return wrap(np.full(shape, value, dtype=object))
 
 
 def identity(n: int) -> Any:
@@ -134,7 +130,7 @@ def solve(a: Any, b: Any) -> Any:
         try:
             return from_flint(left.solve(right))
         except ZeroDivisionError:
-            return filled(b.shape, Undefined("a singular matrix") if type(left) is fmpq_mat else UNKNOWN)
+            return full(b.shape, Undefined("a singular matrix") if type(left) is fmpq_mat else UNKNOWN)
     if type(top) is Dual:
         (a, da), (b, db) = split(top, a), split(top, b)
         x = solve(a, b)
@@ -142,7 +138,7 @@ def solve(a: Any, b: Any) -> Any:
     if type(top) is Complex:
         parts = solve(np.block([[a.real, -a.imag], [a.imag, a.real]]), np.vstack([b.real, b.imag]))
         return each(complex_from, parts[:n], parts[n:])
-    return filled(b.shape, top if type(top) is Undefined else UNKNOWN)
+    return full(b.shape, top if type(top) is Undefined else UNKNOWN)
 
 
 @on_matrices
@@ -154,11 +150,11 @@ def inv(a: Any) -> Any:
 def cholesky(a: Any, *, upper: bool = False) -> Any:
     """As L√D from A = LDLᴴ, which stays rational up to the last step."""
     n = require_square(a)
-    rest, factor = (a.conj().T if upper else a).copy(), filled((n, n), ZERO)
+    rest, factor = (a.conj().T if upper else a).copy(), full((n, n), ZERO)
     for j in range(n):
         pivot, column = rest[j, j].real, rest[j:, j]
         if not pivot > 0:
-            return filled((n, n), Undefined("the Cholesky factor of a matrix that is not positive definite"))
+            return full((n, n), Undefined("the Cholesky factor of a matrix that is not positive definite"))
         factor[j:, j] = column / np.sqrt(pivot)
         rest[j + 1 :, j + 1 :] -= np.outer(column[1:], column[1:].conj() / pivot)
     return factor.conj().T if upper else factor

@@ -5,6 +5,7 @@ Each kind has a rank. When two kinds meet, the higher one does the arithmetic.
 
 from __future__ import annotations
 
+import functools
 import math
 import operator
 import sys
@@ -16,8 +17,8 @@ from typing import Any
 import numpy as np
 from flint import acb, arb, fmpq, fmpz
 
-from identities.errors import Exhausted, NotDefined, StatementError, Unsettled
 from identities.balls.state import MAX_LENGTH, current_line, evaluation, package_of, state
+from identities.errors import Exhausted, NotDefined, StatementError, Unsettled
 
 FLOAT_ACCURACY = 2.0**-40
 """The relative error granted to a float that was not written as an exact one: about 12 digits."""
@@ -47,13 +48,13 @@ def _arithmetic(op: Operator, reflected: bool = False) -> Operator:
         if reflected:
             a, b = b, a
         if type(a) is not Real or type(b) is not Real:
-            if not (isinstance(a, SCALARS) and isinstance(b, SCALARS)):
+            if not (is_scalar(a) and is_scalar(b)):
                 return _with_array(_UFUNC_OF[op], a, b)
             a, b = lift(a), lift(b)
             if a.rank or b.rank:
                 return (a if a.rank >= b.rank else b).combine(op, a, b)
-        if op is operator.truediv and b.value.is_zero():
-            return Undefined("0/0" if a.value.is_zero() else "division by zero")
+        if op is operator.truediv and b.value == 0:
+            return Undefined("0/0" if a.value == 0 else "division by zero")
         return real(op(a.value, b.value))
 
     return method
@@ -62,7 +63,7 @@ def _arithmetic(op: Operator, reflected: bool = False) -> Operator:
 def _through(ufunc: np.ufunc, reflected: bool = False) -> Callable[..., Any]:
     def method(*operands: Any) -> Any:
         operands = operands[::-1] if reflected else operands
-        if isinstance(operands[0], SCALARS) and isinstance(operands[-1], SCALARS):
+        if is_scalar(operands[0]) and is_scalar(operands[-1]):
             return UFUNCS[ufunc](*map(lift, operands))
         return _with_array(ufunc, *operands)
 
@@ -72,7 +73,7 @@ def _through(ufunc: np.ufunc, reflected: bool = False) -> Callable[..., Any]:
 def _with_array(ufunc: np.ufunc, *operands: Any) -> Any:
     if ufunc is np.multiply and any(isinstance(x, list | tuple) for x in operands):
         return NotImplemented  # [x] * n repeats the list, as it does for a NumPy integer.
-    if all(isinstance(x, (*SCALARS, np.ndarray, list, tuple)) for x in operands):
+    if all(is_scalar(x) or isinstance(x, np.ndarray | list | tuple) for x in operands):
         return HOOKS["ufunc"](ufunc, "__call__", *operands)
     return NotImplemented
 
@@ -231,7 +232,7 @@ class Real(Number):
     def sign(self) -> int | None:
         """−1, 0 or 1, or None where the ball leaves it open."""
         value = self.value.real if type(self.value) is acb else self.value
-        return 1 if value > 0 else -1 if value < 0 else 0 if self.value.is_zero() else None
+        return 1 if value > 0 else -1 if value < 0 else 0 if self.value == 0 else None
 
     def nearest(self) -> float:
         if not self.is_rational:
@@ -383,10 +384,14 @@ class Constant(Number):
         return repr(self.nearest())
 
 
-SCALARS = (Number, int, float, complex, np.number, np.bool_, Fraction, Decimal)
+_SCALARS = (Number, int, float, complex, np.number, np.bool_, Fraction, Decimal)
 ZERO, ONE = Real(fmpq(0)), Real(fmpq(1))
 UNKNOWN = Real(arb.nan())
 """A real number of which nothing is known at this precision."""
+
+
+def is_scalar(x: Any) -> bool:
+    return type(x) is Real or (type(x) is not np.ndarray and isinstance(x, _SCALARS))
 
 
 def real(value: Any) -> Real:
@@ -418,6 +423,10 @@ def complex_from(real_part: Any, imaginary_part: Any) -> Any:
 
 def lift(x: Any) -> Any:
     """Any scalar as a `Number`. A float is exact only if it is a short one, written in the claim."""
+    if type(x) is Real:
+        return x
+    if type(x) is int:
+        return Real(fmpq(x))
     if isinstance(x, Number):
         return Real(x.compute()) if isinstance(x, Constant) else x
     if isinstance(x, int | np.integer | np.bool_):
@@ -452,9 +461,14 @@ def from_float(x: Any, written: bool) -> Any:
     if not state.idle:
         state.inexact = state.inexact or current_line()
         state.agreement = min(state.agreement, FLOAT_AGREEMENT)
-    kind = np.finfo(type(x))
-    accuracy = max(FLOAT_ACCURACY, 8 * float(kind.eps))
-    return Real(arb(float(x), abs(float(x)) * accuracy + (0 if written else float(kind.tiny))))
+    accuracy, tiny = _accuracy(type(x))
+    return Real(arb(float(x), abs(float(x)) * accuracy + (0 if written else tiny)))
+
+
+@functools.cache
+def _accuracy(kind: Any) -> tuple[float, float]:
+    """The relative error granted to a type of float, and the size below which it may have underflowed."""
+    return max(FLOAT_ACCURACY, 8 * float(np.finfo(kind).eps)), float(np.finfo(kind).tiny)
 
 
 def _is_short(x: float) -> bool:

@@ -8,9 +8,9 @@ from typing import Any
 import numpy as np
 from flint import acb, arb, fmpq
 
-from identities.errors import NotDefined, StatementError, Unsettled
 from identities.balls.number import ONE, UFUNCS, UNKNOWN, ZERO, Complex, Dual, Infinity, Real, Undefined, lift, simplest
 from identities.balls.state import state
+from identities.errors import NotDefined, StatementError, Unsettled
 
 COMPLEX_ORDER = "Complex numbers have no order: compare abs(z), z.real or z.imag."
 HALF = Real(fmpq(1, 2))
@@ -29,7 +29,9 @@ def agree(a: Real, b: Real) -> bool:
     x, y = a.ball, b.ball
     if type(x) is acb or type(y) is acb or not (x.is_finite() and y.is_finite()):
         return False
-    size = arb(1) if x.contains(0) and y.contains(0) else x.abs_upper().max(y.abs_upper())
+    # A tiny value beside a ball round 0 gets a chance to be told apart at a higher precision first.
+    around_zero = x.contains(0) + y.contains(0) >= (2 if state.precision < 1000 else 1)
+    size = arb(1) if around_zero else x.abs_upper().max(y.abs_upper())
     return bool(x.rad() + y.rad() <= size * arb(2) ** -state.agreement)
 
 
@@ -39,9 +41,10 @@ def certain_order(a: Any, b: Any) -> int | None:
         if a.is_rational and b.is_rational:
             return int(a.value > b.value) - int(a.value < b.value)
         return 0 if a is b and a.value.is_finite() else Real(a.value - b.value).sign()
-    if any(type(x) is Real and not x.ball.is_finite() for x in (a, b)):
+    if any(type(x) is Real and not (x.is_rational or x.value.is_finite()) for x in (a, b)):
         return None
-    return int(np.sign(getattr(a, "direction", 0) - getattr(b, "direction", 0)))
+    difference = (a.direction if a.rank else 0) - (b.direction if b.rank else 0)
+    return int(difference > 0) - int(difference < 0)
 
 
 def compare(a: Any, b: Any) -> int:

@@ -14,10 +14,11 @@ from typing import Any
 
 from flint import acb, arb, ctx, fmpq
 
-from identities.errors import Interruption, NotDefined, Unsettled
 from identities.balls.number import ONE, UNKNOWN, ZERO, Infinity, Real, Undefined
 from identities.balls.order import HALF, certain_order
+from identities.balls.span import hull
 from identities.balls.state import setting, state
+from identities.errors import Interruption, NotDefined, Unsettled
 
 Integrand = Callable[[Real], Real]
 
@@ -27,7 +28,7 @@ AGREEMENT = 64
 _GUARD_BITS = 48
 _MAX_NODE_PRECISION = 20_000
 _MAX_EVALUATIONS = 30_000
-_QUICK_EVALUATIONS = 4000
+_QUICK_EVALUATIONS = 10_000
 _LEVELS = 9
 _MAX_NODE = 16
 _DEPTH = 1500
@@ -70,7 +71,7 @@ def integrate(f: Integrand, a: Any, b: Any) -> Any:
         return integrate(f, a, ZERO) + integrate(f, ZERO, b)
     regular = not b.rank and _is_regular(f, a, width) and _is_regular(f, b, width)
     if regular:
-        enclosure = _enclose_between(f, a, b, _MAX_EVALUATIONS if state.careful else _QUICK_EVALUATIONS)
+        enclosure = _enclose_between(f, a, b)
         if state.careful or enclosure.accurate:
             return Real(enclosure.ball)
     state.estimated = True
@@ -78,7 +79,7 @@ def integrate(f: Integrand, a: Any, b: Any) -> Any:
     if estimate is not None or state.rough:
         return UNKNOWN if estimate is None else Real(estimate)
     if regular:
-        return Real(_enclose_between(f, a, b, _MAX_EVALUATIONS).ball)
+        return Real(enclosure.ball)
     if b.rank:
         return Real(_near_end(f, a, ONE) + _enclose_tail(_Ray(f, a, ONE), 1))
     return Real(_near_end(f, a, width * HALF) - _near_end(f, b, -width * HALF))
@@ -118,7 +119,7 @@ class _Ray:
         if ctx.prec + lost + extra_bits > _MAX_NODE_PRECISION:
             return UNKNOWN.value
         with ctx.workprec(ctx.prec + int(lost) + extra_bits):
-            state.spend(8)
+            state.spend(60 if wide else 8)
             x = self.end + self.step * Real(distance)
             try:
                 return self.step.ball * (_over_ball(self.f, x) if wide else self.f(x)).ball
@@ -139,20 +140,26 @@ class _Enclosure:
     accurate: bool
 
 
-def _enclose(g: Callable[[Any, bool], Any], length: float, evaluations: int) -> _Enclosure:
+def _enclose(g: Callable[[Any, bool], Any], length: float) -> _Enclosure:
     """∫ g over [0, length] by FLINT's adaptive Gauss–Legendre rule. `g(t, wide)` takes a real or complex ball."""
     bits = 40 if state.rough else _bits()
+    evaluations = _MAX_EVALUATIONS if state.careful else _QUICK_EVALUATIONS // (4 if state.rough else 1)
     tiny = length * 2.0 ** -(bits + 24)
 
     def on_ball(t: Any, analytic: bool) -> Any:
         if analytic or t.rad() > tiny * 2.0**-16:
-            value = g(t if analytic else t.real, True)
+            value = g(t if analytic else hull(t.real), True)
             return value if analytic or value.is_finite() or t.rad() > tiny else _across_break(g, t.real)
         return g(t.real, False)
 
     with ctx.workprec(bits + 2 * _GUARD_BITS):
         probes = [g(arb(length * t), False) for t in (0.00037, 0.1273, 0.4829, 0.9361)]
-        size = sum((p.abs_upper() for p in probes if p.is_finite()), arb(0)).upper()
+        size = sum((p.abs_lower() for p in probes if p.is_finite()), arb(0)).upper()
+        if size.is_zero():  # It cancels, as Im(f·conj f) does, and its rounding error shows the size of its terms.
+            size = (min(p.rad() for p in probes) * arb(2) ** (40 if state.inexact else ctx.prec - 8)).upper()
+        if size.is_zero():
+            size = g(hull(arb(0), arb(length)), True).abs_upper()
+        size = size if size.is_finite() else arb(0)
         # An integrand known to 12 digits cannot be integrated to more.
         tolerance = arb(2) ** -(bits if state.agreement >= AGREEMENT else 48)
         try:
@@ -192,14 +199,14 @@ def _across_break(g: Callable[[Any, bool], Any], t: Any) -> Any:
     return arb(0, 2**20 * sum(g((t.mid() + side * 3 * t.rad()).mid(), False).abs_upper() for side in (-1, 1)))
 
 
-def _enclose_between(f: Integrand, a: Real, b: Real, evaluations: int) -> _Enclosure:
-    return _enclose(_Ray(f, a, b - a), 1, evaluations)
+def _enclose_between(f: Integrand, a: Real, b: Real) -> _Enclosure:
+    return _enclose(_Ray(f, a, b - a), 1)
 
 
 def _near_end(f: Integrand, end: Real, step: Real) -> Any:
     """∫ f from `end` to `end + step`, where only `end` may be singular."""
     if _is_regular(f, end, step):
-        return _enclose_between(f, end, end + step, _MAX_EVALUATIONS).ball
+        return _enclose_between(f, end, end + step).ball
     return _enclose_tail(_Ray(f, end, step), -1)
 
 
@@ -208,19 +215,21 @@ def _enclose_tail(ray: _Ray, direction: int) -> Any:
 
     def g(u: Any, wide: bool) -> Any:
         distance = (direction * u).exp()
-        cancelling = 0 if direction > 0 or ray.end.sign() else 3 * max(0, int(float(u.real)))
-        return distance * ray(distance, wide, cancelling if wide else min(cancelling, 600))
+        # Far out, exp(−x²) needs bits for its exponent; near 0, (1 − cos x)/x² needs them for what cancels.
+        extra = 3 * max(0, int(float(u.real) + float(u.rad()))) if direction > 0 or not ray.end.sign() else 0
+        return distance * ray(distance, wide, extra if wide else min(extra, 600 if direction < 0 else 0))
 
     depth = float(_DEPTH)
     if direction < 0 and not ray.end.is_rational and (blur := ray.end.ball.rad()) > 0:
         depth = min(depth, float((ray.step.ball.abs_lower() / blur).log()) - 8)
     if not depth > 2:
         return UNKNOWN.value
-    before, last = (g(arb(u), True).abs_upper() for u in (depth - 1, depth))
-    if not (last.is_zero() or last < before):
+    before, last = (g(hull(arb(u)), True).abs_upper() for u in (depth - 1, depth))
+    if last < arb(2) ** -(2**60) and last <= before:  # So small that FLINT gives only a bound, which need not fall.
+        return _enclose(g, depth).ball + arb(0, last)
+    if not last < before:
         return UNKNOWN.value
-    tail = arb(0) if last.is_zero() else 4 * last / (before / last).log()
-    body = _enclose(g, depth, _MAX_EVALUATIONS).ball
+    body, tail = _enclose(g, depth).ball, 4 * last / (before / last).log()
     return body + arb(0, tail) if tail <= body.abs_upper() * arb(2) ** -(state.agreement // 2) else UNKNOWN.value
 
 

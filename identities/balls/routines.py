@@ -1,16 +1,17 @@
 """Exact versions of the NumPy routines whose own code would round, or does not take objects."""
 
+import functools
 import math
 import operator
 from typing import Any
 
 import numpy as np
 
-from identities.errors import StatementError
 from identities.balls.array import FUNCTIONS, each, objects, to_exact, wrap
 from identities.balls.elementary import sinc
 from identities.balls.number import ZERO, Complex, check_length, lift
 from identities.balls.order import floor, plain
+from identities.errors import StatementError
 
 
 def is_complex(a: Any) -> bool:
@@ -97,6 +98,25 @@ def arange(start: Any, stop: Any = None, step: Any = 1) -> Any:
     return to_exact([start + i * step for i in range(count)])
 
 
+def full(shape: Any, fill_value: Any) -> Any:
+    sizes = [operator.index(size) for size in (shape if np.ndim(shape) else [shape])]
+    check_length(math.prod(sizes), "the size of an array")
+    if isinstance(fill_value, bool):
+        return np.full(sizes, fill_value)
+    result = np.empty(sizes, dtype=object)
+    result[...] = objects(fill_value)
+    return wrap(result)
+
+
+def full_like(a: Any, fill_value: Any, dtype: Any = None, shape: Any = None, **_: Any) -> Any:
+    is_mask = dtype is not None and np.dtype(dtype).kind == "b"
+    return full(np.shape(a) if shape is None else shape, bool(fill_value) if is_mask else fill_value)
+
+
+def polyval(p: Any, x: Any) -> Any:
+    return functools.reduce(lambda total, coefficient: total * x + coefficient, to_exact(p), 0 * x)
+
+
 def where(condition: Any, *choices: Any) -> Any:
     condition = np.asarray(condition).astype(bool)
     return wrap(np.where(condition, *map(objects, choices))) if choices else np.where(condition)
@@ -119,6 +139,11 @@ FUNCTIONS.update(
         np.percentile: lambda a, q, axis=None: quantile(a, to_exact(q) / 100, axis),
         np.median: lambda a, axis=None: quantile(a, lift(1) / 2, axis),
         np.linspace: linspace,
+        np.full_like: full_like,
+        np.zeros_like: lambda a, *args, **kwargs: full_like(a, 0, *args, **kwargs),
+        np.empty_like: lambda a, *args, **kwargs: full_like(a, 0, *args, **kwargs),
+        np.ones_like: lambda a, *args, **kwargs: full_like(a, 1, *args, **kwargs),
+        np.polyval: polyval,
         np.where: where,
         np.einsum: einsum,
         np.vdot: lambda a, b: np.sum(np.conjugate(np.ravel(to_exact(a))) * np.ravel(to_exact(b))),

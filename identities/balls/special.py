@@ -12,13 +12,14 @@ from identities.balls.elementary import INFINITY, exp, log, log1p, logaddexp, si
 from identities.balls.function import Function, Scalar, flint_function, on_interval, within
 from identities.balls.number import ONE, UFUNCS, UNKNOWN, ZERO, Dual, Real, Undefined, lift, pi
 from identities.balls.order import HALF
+from identities.balls.span import Span, hull
 from identities.balls.state import state
 
 MAX_PARAMETER = 1e20
 """Past this order or shape FLINT's series take too long, and the value is left unknown."""
 
 _MAX_EXACT_FACTORIAL = 5000
-_MAX_SERIES_TERMS = 2**15
+_MAX_SERIES_TERMS = 2**14
 
 
 def _is_pole(x: Any) -> bool:
@@ -37,6 +38,19 @@ def _balls(*args: Real) -> list[Any]:
 
 def _too_large(*parameters: Real) -> bool:
     return not all(x.ball.abs_upper() < MAX_PARAMETER for x in parameters)
+
+
+def _monotone(on_reals: Scalar) -> Scalar:
+    """For a function that is monotone in its last argument: a span there is bounded by its ends."""
+
+    def bounded(*args: Real) -> Any:
+        *parameters, x = args
+        if type(x.value) is not Span or not within(x, 0):
+            return on_reals(*args)
+        ends = [on_reals(*parameters, Real(end)) for end in (x.value.lo, x.value.hi)]
+        return hull(*ends) if all(isinstance(end, arb) for end in ends) else UNKNOWN
+
+    return bounded
 
 
 def _gamma(x: Real) -> Any:
@@ -110,7 +124,7 @@ def _betainc(a: Real, b: Real, x: Real) -> Any:
         return Undefined(f"betainc of {a!r}, {b!r} and {x!r}")
     if x.is_rational and x.value in (0, 1):
         return x
-    if not (within(a, 0) and within(b, 0) and within(x, 0, 1)) or _too_large(a, b):
+    if not (within(a, 0) and within(b, 0) and within(x, 0, 1)) or _too_large(a, b) or not (a + b + x).ball.is_finite():
         return UNKNOWN
     if _is_small_count(a) and _is_small_count(b) and x.is_rational and (a + b).value * x.value.height_bits() < 400:
         n = int(a + b) - 1
@@ -123,9 +137,11 @@ def _betainc(a: Real, b: Real, x: Real) -> Any:
 def _lower_beta_tail(a: Any, b: Any, x: Any) -> Any:
     """Iₓ(a, b) below the mean, by the series of positive terms xᵃ(1−x)ᵇ ₂F₁(a+b, 1; a+1; x) / (a B(a, b))."""
     wanted = min(ctx.prec, *(ball.rel_accuracy_bits() for ball in (a, b, x))) - 40
-    terms = 64
+    # The ratio of one term to the last starts at x(a + b)/(a + 1), and falls by about (1 − x)/a at each step.
+    start, fall = max(float(-(x * (a + b) / (a + 1)).real.log()), 0), float(((1 - x) / (a + 1)).real)
+    terms = 16 + int(min(ctx.prec / (start + 1e-9), math.sqrt(2 * ctx.prec / (abs(fall) + 1e-30)) + ctx.prec))
     while terms <= _MAX_SERIES_TERMS:
-        state.spend_at_precision(terms // 3)
+        state.spend_at_precision(terms)
         series = acb(x).hypgeom([a + b, 1], [a + 1], n=terms)
         if series.is_finite() and series.rel_accuracy_bits() >= wanted:
             scale = (a * x.log() + b * (-x).log1p() + (a + b).lgamma() - a.lgamma() - b.lgamma()).exp() / a
@@ -133,7 +149,7 @@ def _lower_beta_tail(a: Any, b: Any, x: Any) -> Any:
         terms *= 4
     if ctx.prec > 1000:
         return type(x)(arb.nan())
-    state.spend_at_precision(100_000)
+    state.spend_at_precision(60_000)
     return x.beta_lower(a, b, regularized=1)
 
 
@@ -149,8 +165,12 @@ def _bessel(name: str, method: str, entire: bool) -> Function:
         if not order.ball.abs_upper() < 1e6:
             return UNKNOWN
         v, z = _balls(order, x)
-        if z.rel_accuracy_bits() < 20:
-            with ctx.workprec(40):  # A wide ball gains nothing from precision, and loses the asymptotic series.
+        if state.bounding and name == "kv" and type(z) is acb:
+            bound = arb(0, kv(Real(v.real), Real(z.real.lower())).ball.abs_upper())  # |K(z)| ≤ K(Re z)
+            return acb(bound, bound)
+        if state.bounding:
+            # A bound gains nothing from precision, beyond what the exponent of e^−x needs.
+            with ctx.workprec(60 + max(0, int(float(z.abs_upper().max(arb(1)).log()) * 1.5) if z.is_finite() else 0)):
                 return getattr(z, method)(v)
         # The power series cancels about 3|x| bits; past the precision, the asymptotic series takes over.
         size = float(z.abs_upper())
@@ -158,7 +178,7 @@ def _bessel(name: str, method: str, entire: bool) -> Function:
             state.spend_at_precision(100)
             return getattr(z, method)(v)
 
-    return Function(name, on_reals, on_complex=lambda v, z: getattr(z, method)(v))
+    return Function(name, _monotone(on_reals) if name == "kv" else on_reals, on_complex=lambda v, z: getattr(z, method)(v))
 
 
 def _ndtr(x: Any) -> Any:
@@ -234,9 +254,9 @@ erfinv: Function = Function(
 erfcinv: Function = Function(
     "erfcinv", on_interval("erfcinv", "erfcinv", 0, 2), [lambda x: -sqrt(pi) / 2 * exp(erfcinv(x) ** 2)], work=200
 )
-gammainc = Function("gammainc", _incomplete_gamma(upper=False), limits=(None, 1), work=100)
-gammaincc = Function("gammaincc", _incomplete_gamma(upper=True), limits=(None, 0), work=100)
-betainc = Function("betainc", _betainc, work=60)
+gammainc = Function("gammainc", _monotone(_incomplete_gamma(upper=False)), limits=(None, 1), work=100)
+gammaincc = Function("gammaincc", _monotone(_incomplete_gamma(upper=True)), limits=(None, 0), work=100)
+betainc = Function("betainc", _monotone(_betainc), work=60)
 jv, iv = _bessel("jv", "bessel_j", entire=True), _bessel("iv", "bessel_i", entire=True)
 yv, kv = _bessel("yv", "bessel_y", entire=False), _bessel("kv", "bessel_k", entire=False)
 

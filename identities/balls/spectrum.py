@@ -7,11 +7,9 @@ from typing import Any, NamedTuple, NoReturn
 import numpy as np
 from flint import acb_mat, arb, fmpq, fmpq_mat
 
-from identities.errors import StatementError
 from identities.balls.array import FUNCTIONS, UNSUPPORTED, each, objects, to_exact
 from identities.balls.linalg import (
     det,
-    filled,
     highest,
     identity,
     is_continued,
@@ -21,7 +19,9 @@ from identities.balls.linalg import (
     to_complex_flint,
 )
 from identities.balls.number import ONE, UNKNOWN, Complex, Dual, Real, Undefined
+from identities.balls.routines import full
 from identities.balls.state import state
+from identities.errors import StatementError
 
 
 def _frobenius(matrix: Any) -> Any:
@@ -31,7 +31,7 @@ def _frobenius(matrix: Any) -> Any:
 def _enclose(a: Any) -> list[Real]:
     """Kahan's residual bound: in order, each eigenvalue is within √2 ‖AQ − QD‖ ‖Q⁻¹‖ of its entry of the diagonal D."""
     n, matrix = len(a), to_complex_flint(a)
-    state.spend_at_precision(8 * n**3)
+    state.spend_at_precision(n**3 + 30 * n**2)
     if not all(x.is_finite() for x in matrix.entries()):
         return [UNKNOWN] * n
     values, vectors = matrix.mid().eig(right=True, algorithm="approx")
@@ -74,7 +74,7 @@ def eigvalsh(a: Any, UPLO: str = "L") -> Any:
         return each(top.join, values, [UNKNOWN if type(rate) is Undefined else rate for rate in rates])
     if type(top) in (Real, Complex) and not is_continued(a):
         return to_exact(_rational_where_possible(a, _enclose(a)))
-    return filled(n, top if type(top) is Undefined else UNKNOWN)
+    return full(n, top if type(top) is Undefined else UNKNOWN)
 
 
 @on_matrices

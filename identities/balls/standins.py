@@ -6,7 +6,6 @@ would round it in silence. The user's own function and modules are never changed
 
 import dis
 import functools
-import math
 import operator
 import sys
 import types
@@ -15,17 +14,18 @@ from typing import Any
 
 import numpy as np
 
-from identities.errors import StatementError
 from identities.balls import routines, special
 from identities.balls.array import ExactArray, each, has_exact, to_exact
 from identities.balls.number import HANDED_OVER, check_length
 from identities.balls.state import state
+from identities.errors import StatementError
 
 _LIBRARIES = {"numpy", "scipy", "sklearn", "numba", "hypothesis", "pytest", "_pytest", "flint"}
 _PROXIED_MODULES = {"numpy", "numpy.linalg", "scipy", "scipy.special", "math", "cmath"}
 _EXACT_MATH = {"prod", "floor", "ceil", "trunc", "gcd", "lcm", "isqrt"}
 _COUNTING_MATH = {"factorial", "comb", "perm"}
 _FLOATING_POINT_NAMES = {"float", "float64", "float32", "close"}
+_JOINING = (np.concatenate, np.stack, np.hstack, np.vstack, np.column_stack, np.linalg.multi_dot)
 _ASSERTIONS = {"AssertionError", "@pytest_ar", "raises"}
 
 
@@ -54,31 +54,42 @@ class _Module:
         return value
 
 
-class _LiftingLists:
-    """A NumPy function or ufunc that takes lists of exact values as it takes arrays of them."""
+class _StandIn:
+    """Called as `call`, but in every other way the `original`."""
 
-    def __init__(self, function: Any) -> None:
-        self._function = function
+    def __init__(self, original: Any, call: Callable[..., Any]) -> None:
+        self._original, self._call = original, call
 
     def __call__(self, *args: Any, **kwargs: Any) -> Any:
-        return self._function(*map(self._lift, args), **kwargs)
+        return self._call(*args, **kwargs)
 
     def __getattr__(self, name: str) -> Any:
-        value = getattr(self._function, name)
-        return _LiftingLists(value) if callable(value) else value
+        value = getattr(self._original, name)
+        return _lifting_lists(value) if isinstance(self._original, np.ufunc) and callable(value) else value
 
     def __eq__(self, other: object) -> bool:
-        return bool(self._function == other)
+        return bool(self._original == other)
 
     def __hash__(self) -> int:
-        return hash(self._function)
+        return hash(self._original)
 
-    def _lift(self, x: Any) -> Any:
-        if isinstance(x, ExactArray) or not (isinstance(x, list | np.ndarray) and has_exact(x)):
-            return x
-        if self._function in (np.block, np.concatenate, np.hstack, np.vstack, np.column_stack, np.linalg.multi_dot):
-            return x
-        return to_exact(x)
+
+def _lifting_lists(function: Any) -> Callable[..., Any]:
+    """Lets a NumPy function or ufunc take a list of exact values as it takes an array of them."""
+
+    def lift(x: Any) -> Any:
+        return to_exact(x) if type(x) in (list, tuple, np.ndarray) and has_exact(x) else x
+
+    if function in _JOINING:
+        return lambda parts, *args, **kwargs: function([lift(x) for x in parts], *args, **kwargs)
+    if isinstance(function, np.ufunc):
+        return lambda *args, **kwargs: function(*map(lift, args), **kwargs)
+    if function is np.block:
+        return np.block
+    # After the first argument a tuple is a shape or a list of axes.
+    return lambda *args, **kwargs: function(
+        *(x if i and type(x) is tuple else lift(x) for i, x in enumerate(args)), **kwargs
+    )
 
 
 def _bounded_range(*args: Any) -> range:
@@ -105,7 +116,7 @@ def _math(function: Any) -> Callable[..., Any]:
             raise StatementError(HANDED_OVER.format(f"math.{name}"))
         return function(*args, **kwargs)
 
-    return function if name in _EXACT_MATH else guarded
+    return guarded
 
 
 def _builder(function: Any, eager: bool) -> Callable[..., Any]:
@@ -133,14 +144,6 @@ def _array(values: Any, ndmin: int = 0, copy: bool | None = True) -> Any:
     return np.reshape(result, (1,) * (ndmin - result.ndim) + result.shape) if ndmin else result
 
 
-def _full(shape: Any, fill_value: Any) -> Any:
-    sizes = [operator.index(size) for size in np.ravel(shape)]
-    check_length(math.prod(sizes), "the size of an array")
-    if isinstance(fill_value, bool):
-        return np.full(sizes, fill_value)
-    return np.full(sizes, to_exact(fill_value), dtype=object).view(ExactArray)
-
-
 def _eye(N: Any, M: Any = None, k: Any = 0) -> Any:
     check_length(N * (N if M is None else M), "the size of an array")
     return to_exact(np.eye(N, M, operator.index(k), dtype=int))
@@ -149,10 +152,10 @@ def _eye(N: Any, M: Any = None, k: Any = 0) -> Any:
 _EXACT_BUILDERS: dict[Any, Callable[..., Any]] = {
     np.array: _array,
     np.asarray: functools.partial(_array, copy=False),
-    np.zeros: lambda shape: _full(shape, 0),
-    np.empty: lambda shape: _full(shape, 0),
-    np.ones: lambda shape: _full(shape, 1),
-    np.full: _full,
+    np.zeros: lambda shape: routines.full(shape, 0),
+    np.empty: lambda shape: routines.full(shape, 0),
+    np.ones: lambda shape: routines.full(shape, 1),
+    np.full: routines.full,
     np.eye: _eye,
     np.identity: _eye,
     np.arange: routines.arange,
@@ -179,6 +182,7 @@ class StandIns:
         """The floats that stand in the source, by `id`."""
         self.names: set[str] = set()
         self._copies: dict[types.FunctionType, types.FunctionType] = {}
+        self._stand_ins: dict[Any, Any] = {}
 
     @property
     def asserts(self) -> bool:
@@ -220,32 +224,38 @@ class StandIns:
         return copy
 
     def replace(self, value: Any, eager: bool = True) -> Any:
-        """The stand-in for a value that a claim names, or else the value itself."""
+        """The stand-in for a value that a claim names, or else the value itself. One value has one stand-in."""
         self.note_written(value)
         if isinstance(value, types.ModuleType):
             proxied = value.__name__ in _PROXIED_MODULES or _is_users(value)
             return _Module(value, functools.partial(self.replace, eager=eager)) if proxied else value
-        if isinstance(value, type) or not callable(value):
+        if not isinstance(value, np.ufunc | type(np.sum) | types.BuiltinFunctionType | types.FunctionType):
             return value
-        if any(value is function for function in _EXACT_BUILDERS):
+        if value in _EXACT_BUILDERS:
             return _builder(value, eager)
-        if any(value is function for function in (*special.ARRAY_FUNCTIONS, *special.SCALAR_FUNCTIONS)):
-            return _special(value)
-        if isinstance(value, np.ufunc | type(np.sum)):
-            return _LiftingLists(value)
-        if isinstance(value, types.BuiltinFunctionType) and value.__module__ in ("math", "cmath"):
-            return _math(value)
-        if isinstance(value, types.FunctionType) and _is_users(value):
-            return self._helper(value)
-        return value
+        if value not in self._stand_ins:
+            call = self._call_for(value)
+            self._stand_ins.setdefault(value, _StandIn(value, call) if call else value)
+        return self._stand_ins[value]
 
-    def _helper(self, function: types.FunctionType) -> Callable[..., Any]:
-        """A helper called without exact values may be the floating-point code under test, and runs untouched."""
+    def replace_within(self, value: Any) -> Any:
+        """An argument with stand-ins for the functions in it."""
+        if type(value) in (list, tuple):
+            return type(value)(map(self.replace_within, value))
+        return self.replace(value) if callable(value) else value
+
+    def _call_for(self, function: Any) -> Callable[..., Any] | None:
+        if function in special.ARRAY_FUNCTIONS or function in special.SCALAR_FUNCTIONS:
+            return _special(function)
+        if isinstance(function, types.BuiltinFunctionType):
+            is_math = function.__module__ in ("math", "cmath") and function.__name__ not in _EXACT_MATH
+            return _math(function) if is_math else None
+        if not isinstance(function, types.FunctionType):
+            return _lifting_lists(function)
+        if not _is_users(function):
+            return None
         self.copy(function)
-
-        @functools.wraps(function)
-        def helper(*args: Any, **kwargs: Any) -> Any:
-            exact = has_exact((*args, *kwargs.values()))
-            return (self._copies[function] if exact else function)(*args, **kwargs)
-
-        return helper
+        # A helper that is called without exact values may be the floating-point code under test, and runs untouched.
+        return lambda *args, **kwargs: (self._copies[function] if has_exact((*args, *kwargs.values())) else function)(
+            *args, **kwargs
+        )

@@ -22,15 +22,16 @@ from identities.result import Figure
 
 DRAWS = 100
 """Random inputs to judge, at an effort of 1. Costly ones stop at `DRAW_WORK`, but not before `MIN_DRAWS`."""
-MIN_DRAWS = 16
+MIN_DRAWS = 10
 DRAW_WORK = 600_000
 ATTEMPTS_PER_DRAW = 30
 MAX_ENUMERATED = 20_000
-SHRINK_WORK = 1_500_000
-SECONDS = {"draws": 20, "enumeration": 40, "search": 6, "shrinking": 10}
+SHRINK_WORK = 800_000
+SECONDS = {"draws": 20, "enumeration": 40, "search": 10, "shrinking": 10}
 """Budgets count work, so that a seed repeats. These limits catch what that count misses, such as slow outside code."""
 
 _THOROUGH_DRAWS = 12
+_COSTLY_PROBE = 30_000
 _PLAIN_TO_SEE = 1e-4
 _MAX_INTEGER_IN_FLOATS = 10**6
 
@@ -133,9 +134,8 @@ class ClaimCheck:
 
         try:
             with self.judge.evaluation(probe.PRECISION, rough=True):
-                trials = [prober(draw(self.space, self.random, "moderate")) for _ in range(4)]
-                if sum(bool(trial) and trial[0].symbol == "raises" for trial in trials if trial) > 1:
-                    prober.in_floats = False
+                if sum(outcome.work for outcome in self.outcomes) < _COSTLY_PROBE * len(self.outcomes):
+                    prober.calibrate([draw(self.space, self.random, "moderate") for _ in range(3)])
                 Search(self.space, prober, self.random, propose, deadline).run(symbols, self.effort)
         finally:
             self.probes = prober.calls
@@ -203,7 +203,9 @@ class ClaimCheck:
         if found.point is not None:
             outcome, values = self._shrink(found.point, outcome)
         certified = not (outcome.inexact or outcome.estimated)
-        grounds = ["Rounding cannot account for it: the result is certified."] * certified * (outcome.failure == "sides")
+        grounds = (
+            ["Rounding cannot account for it: the result is certified."] * certified * (outcome.failure == "sides")
+        )
         if outcome.inexact:
             grounds.append(f"This rests on floating point: exactness was lost at {outcome.inexact}.")
         if outcome.estimated:
@@ -211,7 +213,8 @@ class ClaimCheck:
         place = ", ".join(f"{name} = {short(value)}" for name, value in values.items())
         return {
             "verdict": "refuted",
-            "evidence": f"counterexample after {_inputs(len(self.outcomes) + self.probes)}" + f": {place}" * bool(place),
+            "evidence": f"counterexample after {_inputs(len(self.outcomes) + self.probes)}"
+            + f": {place}" * bool(place),
             "details": [*at_lines(values), *outcome.lines, *grounds],
             "measures": {"margin": outcome.margin, "certified": certified, "estimated": outcome.estimated},
             "counterexample": values,

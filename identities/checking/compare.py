@@ -10,6 +10,7 @@ from flint import arb
 
 from identities.balls.number import Complex, Infinity, Real, Undefined, binary_value
 from identities.balls.order import agree, certain_order, plain
+from identities.balls.state import state
 from identities.cells import LARGEST
 from identities.checking.notation import digits
 from identities.relations import Relation
@@ -63,6 +64,8 @@ def _close(computed: Any, exact: Any, relation: Relation) -> tuple[Standing, flo
     if type(error) is not Real:
         return Standing.VIOLATED, -1.0
     standing = _order("≤", error, allowance)
+    if standing is Standing.AGREES and state.precision < 1000 and not state.inexact:
+        standing = Standing.OPEN  # What cancellation hides at this precision may still be a double of full accuracy.
     return standing, 1.0 if error.sign() == 0 else _margin(error, allowance)
 
 
@@ -115,7 +118,9 @@ def describe(finding: Finding, position: str) -> tuple[str, list[str]]:
 
 def _grounds(relation: Relation, a: Any, b: Any) -> str:
     if Infinity in (type(a), type(b)):
-        return "Only one side is infinite." if type(a) is not type(b) else f"The claim was left {relation.symbol} right."
+        return (
+            "Only one side is infinite." if type(a) is not type(b) else f"The claim was left {relation.symbol} right."
+        )
     gap = abs(a - b)
     if relation.symbol == "≈":
         allowance = relation.atol + relation.rtol * abs(b)

@@ -5,7 +5,6 @@ import time
 import traceback
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, field, replace
-from types import FunctionType
 from typing import Any, Literal
 
 import numpy as np
@@ -73,16 +72,18 @@ class Judge:
         self.name, self.fixtures, self.seconds = statement.name, fixtures, SECONDS_PER_INPUT * max(effort, 1)
         self.stand_ins = StandIns()
         self.stand_ins.note_written(list(fixtures.values()))
+        self._fixtures = {name: self.stand_ins.replace(x) if callable(x) else x for name, x in fixtures.items()}
         self._function = self.stand_ins.copy(statement.function)
 
     def call(self, arguments: Mapping[str, Any]) -> list[Any]:
         """Run the claim on exact arguments, inside an evaluation."""
-        given = {**self.fixtures, **arguments}
-        given |= {name: self.stand_ins.replace(x) for name, x in given.items() if isinstance(x, FunctionType)}
-        return list(parts(self._function(**given)))
+        given = {name: self.stand_ins.replace_within(x) for name, x in arguments.items()}
+        return list(parts(self._function(**self._fixtures, **given)))
 
     def evaluation(self, precision: int, **options: Any) -> Any:
-        return evaluation(precision, written=self.stand_ins.written, deadline=time.monotonic() + self.seconds, **options)
+        return evaluation(
+            precision, written=self.stand_ins.written, deadline=time.monotonic() + self.seconds, **options
+        )
 
     def __call__(self, arguments: Arguments, *, thorough: bool = False, quick: bool = False) -> Outcome:
         """Raise the precision until the input is settled.

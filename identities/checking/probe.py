@@ -1,13 +1,15 @@
 """Quick, rough margins for the search. They steer it and prove nothing."""
 
 import math
+import sys
+from types import FrameType
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from identities.balls.number import Real
 from identities.balls.order import plain
-from identities.balls.state import state
+from identities.balls.state import is_ours, state
 from identities.checking.compare import Standing, assess_element
 from identities.checking.judge import Judge, parts
 from identities.checking.space import Point, Space, roughly
@@ -18,6 +20,7 @@ PRECISION = 128
 NOISE = 1e-13
 """A float margin this close to 0 may be rounding alone."""
 
+_EVENTS_PER_CALL = 30
 WORK_PER_CALL = 25
 """Exact operations that take about as long as one call in floats."""
 
@@ -40,6 +43,33 @@ class Probe:
         self.judge, self.space, self.in_floats = judge, space, in_floats
         self.calls = 0
         self.cost = 0.0
+        self._cost_per_call = 1.0
+
+    def calibrate(self, points: list[Point]) -> None:
+        """Give up floats if the claim cannot run on them; and price a call by the function calls that it makes.
+
+        That count covers outside code, such as a fit, and unlike a clock it is the same on every run.
+        """
+        trials = list(filter(None, map(self, points)))
+        self.in_floats &= 2 * sum(trial[0].symbol == "raises" for trial in trials) <= len(trials)
+        for point in points:
+            self(point)  # So that imports and caches are not counted below.
+        self.cost, events = 0.0, 0
+        if sys.getprofile():  # Leave someone else's profiler running.
+            return
+
+        def count(frame: FrameType, event: str, _: Any) -> None:
+            nonlocal events
+            events += event in ("call", "c_call") and not is_ours(frame)
+
+        sys.setprofile(count)
+        try:
+            for point in points:
+                self(point)
+        finally:
+            sys.setprofile(None)
+        self._cost_per_call = max(1.0, 2.0 ** round(math.log2(events / len(points) / _EVENTS_PER_CALL + 0.5)))
+        self.cost = 0.0
 
     def __call__(self, point: Point) -> list[Reading] | None:
         """None where the input is rejected or cannot be evaluated. Call it inside a rough evaluation."""
@@ -51,14 +81,13 @@ class Probe:
                 returned = list(parts(function(**self.judge.fixtures, **self.space.build(point, roughly))))
             else:
                 returned = self.judge.call(self.space.build(point))
-            state.work += 8 * len(returned)
             return [_read(part) for part in returned if np.size(getattr(part, "left", part))]
         except Interruption:
             return None
         except Exception:
             return [Reading("raises", -1.0, -1.0, 0.0)]
         finally:
-            self.cost += 1 + state.work / WORK_PER_CALL
+            self.cost += self._cost_per_call + state.work / WORK_PER_CALL
 
 
 def _read(part: Any) -> Reading:
@@ -87,7 +116,7 @@ def _read_floats(symbol: str, left: Any, right: Any) -> Reading:
     gap, size = float(_gap(symbol, left, right)), abs(left) + abs(right)
     if not (math.isfinite(gap) and size < math.inf):
         return Reading(symbol, math.inf, math.inf, 0.0)
-    return Reading(symbol, gap / size if size else 0.0, gap, math.log(abs(right)) if right else 0.0)
+    return Reading(symbol, gap / size if size else 0.0, gap, math.log(abs(right)) if right else -math.inf)
 
 
 def _read_exact(relation: Relation, a: Any, b: Any) -> Reading:
@@ -98,4 +127,4 @@ def _read_exact(relation: Relation, a: Any, b: Any) -> Reading:
     if type(a) is not Real or type(b) is not Real or not b.ball.is_finite():
         return Reading(relation.symbol, margin, margin, 0.0)
     size = abs(b.ball.mid())
-    return Reading(relation.symbol, margin, margin * float(abs(a.ball) + size), float(size.log()) if size > 0 else 0.0)
+    return Reading(relation.symbol, margin, margin * float(abs(a.ball) + size), float(size.log()) if size > 0 else -math.inf)

@@ -10,6 +10,7 @@ from typing import Any
 import numpy as np
 
 from identities.balls.state import evaluation
+from identities.cells import Regime
 from identities.checking.claims import at_lines
 from identities.checking.draw import CYCLE, draw
 from identities.checking.judge import exception_text
@@ -29,8 +30,11 @@ MAX_SECONDS = 600
 HOPELESS_AFTER = 2_000_000
 """Samples spent looking for a gross error where the budget plainly cannot confirm."""
 DRAWS = 24
+SCREENED, SCREEN_SAMPLES = 50, 300
 MAX_ENUMERATED = 50
 SHRINK_RUNS = 40
+
+_EXTREMES: tuple[Regime, ...] = ("wild", "spread", "scaled")
 
 
 @dataclass
@@ -55,7 +59,8 @@ class SimulationCheck:
         points = self.space.enumerate(MAX_ENUMERATED)
         wanted = len(points) if points else max(1, round(DRAWS * self.effort))
         # The runs share the chance of a false refutation. Shrinking only follows a refutation, and takes no share.
-        alpha = sequential.ALPHA / (wanted + len(first) + len(last))
+        screened = 0 if points else round(SCREENED * self.effort)
+        alpha = sequential.ALPHA / (wanted + screened + len(first) + len(last))
         runs: list[_Run] = []
         for values, point in self._inputs(first, points, last, runs, wanted + len(first)):
             run = self._settle(values, alpha)
@@ -65,6 +70,13 @@ class SimulationCheck:
         if len(runs) < (1 if points else wanted / 4):
             reason = "assume() rejected nearly all the parameters: build the premise into the domains."
             return self._result(_Run("undecided", {}, 0, reason=reason), 0)
+        # More extreme parameters get a few samples each: too few to confirm anything, enough to show a gross fault.
+        budget = min(SCREEN_SAMPLES, sum(run.samples for run in runs) // (2 * screened + 1))
+        for regime in itertools.islice(itertools.cycle(_EXTREMES), screened if budget >= 100 else 0):
+            point = draw(self.space, self.random, regime)
+            run = self._settle(self.space.values(point), alpha, budget)
+            if run and run.verdict == "refuted":
+                return self._result(self._shrink(run, point), 1)
         return self._result(max(runs, key=lambda run: run.samples), len(runs))
 
     def _inputs(
@@ -110,7 +122,9 @@ class SimulationCheck:
         deadline = time.monotonic() + MAX_SECONDS * self.effort
         while not run.reason:
             observations = sampler.draw()
-            run.trackers = run.trackers or [tracker_for(o, alpha / len(observations), sequential.BETA) for o in observations]
+            run.trackers = run.trackers or [
+                tracker_for(o, alpha / len(observations), sequential.BETA) for o in observations
+            ]
             for i, (tracker, observation) in enumerate(zip(run.trackers, observations, strict=True)):
                 for batch in observation.batches:
                     if batch.size and np.isnan(batch.min()):

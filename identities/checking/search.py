@@ -9,13 +9,14 @@ from random import Random
 from typing import Any
 
 import numpy as np
-from scipy import optimize, special
+from scipy import optimize
 
-from identities.cells import Choices, Integers
+from identities.cells import Choices
+from identities.checking.chart import Chart
 from identities.checking.draw import CYCLE, draw, mutate
 from identities.checking.probe import NOISE, Probe, Reading
 from identities.checking.shrink import roundings
-from identities.checking.space import Point, Space
+from identities.checking.space import Point, Space, changed
 
 _INEQUALITIES = frozenset("≤<≥>")
 _MAX_SWEEP = 10_000
@@ -25,6 +26,12 @@ _MAX_ALARMS = 40
 
 class _Stop(Exception):
     """Ends one stage, or one descent."""
+
+
+def _between(a: Any, b: Any) -> Any:
+    if isinstance(a, int):
+        return (a + b) // 2
+    return math.copysign(math.sqrt(abs(a)) * math.sqrt(abs(b)), a) if np.sign(a) == np.sign(b) else a / 2 + b / 2
 
 
 class Search:
@@ -40,12 +47,11 @@ class Search:
         """Spend a budget that counts evaluations, so that a seed repeats."""
         widest = max(len(self.space.coordinates(draw(self.space, self.random, "moderate"))) for _ in range(10))
         stages: list[tuple[Callable[[], None], float]] = [(self._scatter, 5000 if "≈" in symbols else 600)]
-        stages += [(self._sweep, 15_000)]
         if symbols & _INEQUALITIES:
-            stages += [(self._descend, 1500 + 700 * min(widest, 20)), (self._evolve, 800)]
+            stages += [(self._descend, 1500 + 600 * min(widest, 20)), (self._evolve, 800)]
         if "≈" in symbols:
-            stages += [(self._evolve, 10_000 + 10_000 * min(widest, 4))]
-        for stage, budget in stages:
+            stages += [(self._bisect, 8000 * min(widest, 4)), (self._evolve, 6000 + 6000 * min(widest, 4))]
+        for stage, budget in [*stages, (self._sweep, 4000 if "≈" in symbols else 15_000)]:
             self._limit, self._alarms = self.probe.cost + budget * effort, 0
             with contextlib.suppress(_Stop):
                 stage()
@@ -64,17 +70,19 @@ class Search:
         if self._alarms <= _MAX_ALARMS or self._alarms % 16 == 0:
             self._propose(point)
 
-    def _visit(self, point: Point) -> None:
-        for i, reading in enumerate(self._measure(point) or ()):
+    def _visit(self, point: Point) -> list[Reading]:
+        readings = self._measure(point) or []
+        for i, reading in enumerate(readings):
             tie = reading.margin == 0 and reading.symbol in "<>"
             if tie or reading.margin < (-1e-9 if reading.symbol == "=" else -NOISE):
                 self._alarm(point)
-                return
+                break
             if reading.margin < math.inf and (reading.symbol in _INEQUALITIES or reading.symbol == "≈"):
                 magnitude = round(max(-760.0, min(reading.size, 760.0)) / 40)
                 niche = (i, magnitude, *(point[name][()] for name in self.space.sizes))
                 if reading.margin <= self._best.get(niche, (math.inf,))[0]:
                     self._best[niche] = reading.margin, point
+        return readings
 
     def _scatter(self) -> None:
         """Many more random points than the judge has time for."""
@@ -89,6 +97,28 @@ class Search:
                 for value in {cell.clip(0) + offset, cell.clip(0) - offset}:
                     if cell.lo <= value <= cell.hi:
                         self._visit(draw(self.space, self.random, "moderate", {name: value}))
+
+    def _bisect(self) -> None:
+        """Find where a result changes its size, as a CDF does round its mean: algorithms switch and strain there."""
+        while True:
+            point = draw(self.space, self.random, self.random.choice(CYCLE))
+            name, index, cell = self.random.choice(self.space.coordinates(point))
+
+            def size_at(x: Any, point: Point = point, at: Any = (name, index)) -> float:
+                moved = self.space.fit(changed(point, {at: x}))
+                self.probe.cost += 1
+                readings = self._visit(moved or point)
+                return readings[0].size if readings else math.nan
+
+            other = cell.draw(self.random, self.random.choice(CYCLE), 100)
+            (low, small), (high, large) = sorted((size_at(x), x) for x in (point[name][index], other))
+            drop = 10 ** self.random.uniform(-0.7, 0.3 if self.random.random() < 0.5 else 2.9)
+            for _ in range(50 if low < high - 2 * drop and type(cell) is not Choices else 0):
+                middle = _between(small, large)
+                size = size_at(middle)
+                if middle in (small, large) or not abs(size - high + drop) > drop / 4:
+                    break
+                small, large = (middle, large) if size < high - drop else (small, middle)
 
     def _evolve(self) -> None:
         """Mutate the best point of a niche. The niches keep results of every size alive, underflow's edge among them."""
@@ -112,9 +142,9 @@ class Search:
                 target = self.random.choice(targets)
                 # Where a side is 0, or the sides differ in sign, the relative margin is flat.
                 by_gap = abs(readings[target].margin) > 1 - NOISE or attempt % 4 == 3
-                self._minimise(_Chart(self.space, start, wide=attempt % 3 == 1), target, by_gap, readings[target])
+                self._minimise(Chart(self.space, start, wide=attempt % 3 == 1), target, by_gap, readings[target])
 
-    def _minimise(self, chart: "_Chart", target: int, by_gap: bool, first: Reading) -> None:
+    def _minimise(self, chart: Chart, target: int, by_gap: bool, first: Reading) -> None:
         lowest: list[Any] = [math.inf, None, first]
         unit = abs(first.gap) or 1.0
 
@@ -144,7 +174,7 @@ class Search:
                 optimize.minimize(objective, chart.start, method="Nelder-Mead", options=options)
             elif dimension:
                 optimize.minimize(with_slope, chart.start, jac=True, method="BFGS", options={"gtol": 1e-7})
-        _, point, reading = lowest
+        point, reading = lowest[1] and self.space.fit(lowest[1]), lowest[2]
         if point is None:
             return
         if reading.margin < 1e-9:
@@ -153,50 +183,3 @@ class Search:
             # A minimum near 0 may be a case of equality, which rounding to simple numbers hits exactly.
             for rounded in itertools.islice(roundings(self.space, point), 12 if reading.symbol in "<>" else 3):
                 self._visit(rounded)
-
-
-class _Chart:
-    """A map from all of ℝⁿ onto the box round a point, whose sizes and drawn values stay fixed.
-
-    z² and sin²z reach the ends of a range. The `wide` maps, eᶻ, sinh z and the logistic, cross scales.
-    """
-
-    def __init__(self, space: Space, point: Point, wide: bool) -> None:
-        self.space, self.origin, self.wide = space, point, wide
-        free = [c for c in space.coordinates(point) if c[0] not in space.sizes and type(c[2]) is not Choices]
-        free = [c for c in free if c[2].lo < c[2].hi and (type(c[2]) is not Integers or c[2].hi - c[2].lo < 1e300)]
-        # Few integers are better tried one at a time, by starting again, so that the rest stays smooth.
-        free = [c for c in free if type(c[2]) is not Integers or c[2].hi - c[2].lo > 12] or free
-        self.has_integers = any(type(cell) is Integers for _, _, cell in free)
-        self.slots: dict[str, tuple[Any, slice]] = {}
-        for name, group in itertools.groupby(enumerate(free), key=lambda item: item[1][0]):
-            positions = [i for i, _ in group]
-            shape = point[name].shape
-            flat = [np.ravel_multi_index(free[i][1], shape) if shape else 0 for i in positions]
-            self.slots[name] = np.array(flat), slice(positions[0], positions[-1] + 1)
-        self.lo, self.hi = (np.array([float(getattr(cell, end)) for _, _, cell in free]) for end in ("lo", "hi"))
-        x = np.array([float(point[name][index]) for name, index, _ in free])
-        has_lo, has_hi = abs(self.lo) < 1e20, abs(self.hi) < 1e20
-        self.bounded, self.unbounded = has_lo & has_hi, ~has_lo & ~has_hi
-        self.anchor = np.where(has_lo, self.lo, np.where(has_hi, self.hi, 0.0))
-        self.span = np.where(self.bounded, self.hi - self.lo, np.where(has_hi, -1.0, 1.0))
-        self.start = self._inverse((x - self.anchor) / self.span)
-
-    def _inverse(self, t: Any) -> Any:
-        if self.wide:
-            z = np.where(self.bounded, special.logit(t), np.where(self.unbounded, np.arcsinh(t), np.log(t)))
-            return np.clip(np.nan_to_num(z), -12, 12)
-        z = np.where(self.bounded, np.arcsin(np.sqrt(t)), np.where(self.unbounded, t, np.sqrt(t)))
-        return np.nan_to_num(z) + 0.01  # At an end itself the map is flat.
-
-    def point(self, z: Any) -> Point | None:
-        if self.wide:
-            t = np.where(self.bounded, special.expit(z), np.where(self.unbounded, np.sinh(z), np.exp(z)))
-        else:
-            t = np.where(self.unbounded, z, np.where(self.bounded, np.sin(z), z) ** 2)
-        x = np.fmin(np.fmax(self.anchor + self.span * t, self.lo), self.hi)
-        point = dict(self.origin)
-        for name, (flat, part) in self.slots.items():
-            point[name] = point[name].copy()
-            point[name].flat[flat] = x[part].tolist()
-        return self.space.fit(point) if self.has_integers else point

@@ -30,9 +30,9 @@ def exactly(box: Any) -> Any:
 
 def roughly(box: Any) -> Any:
     """Coordinates as NumPy floats. Integers stay integers, and a single one a Python int, which cannot wrap round."""
-    first = box.flat[0] if box.size else 0.0
     if box.dtype != object:
-        return box.copy()
+        return box.copy()[()]
+    first = box.flat[0] if box.size else 0.0
     if isinstance(first, int):
         return np.array(box.tolist()) if box.ndim else first
     return box.astype(complex if isinstance(first, complex) else float)[()]

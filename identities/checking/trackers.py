@@ -67,7 +67,9 @@ class MeanTracker(Tracker):
         self.broken = self.test.broken
         if self.test.count > (self.history[-1][0] * 1.1 if self.history else 0):
             shown = slice(_SHOWN_ELEMENTS)
-            self.history.append((self.test.count, self.test.estimate[shown].copy(), self.test.standard_error[shown].copy()))
+            self.history.append(
+                (self.test.count, self.test.estimate[shown].copy(), self.test.standard_error[shown].copy())
+            )
 
     def status(self) -> tuple[bool, bool]:
         return bool(self.test.refuted.any()), bool(self.test.confirmed.all())
@@ -94,7 +96,9 @@ class MeanTracker(Tracker):
         figure = Figure(f"{self.element(j)}the estimate and the claimed band", "samples", noun, [], log_x=True)
         figure.series.append(series("estimate", "line", counts, means))
         figure.series.extend(series("± 3 standard errors", "line", counts, means + s * spreads) for s in (3, -3))
-        figure.series.extend(series("claimed ± within", "guide", counts[[0, -1]], value + s * within) for s in test.sides)
+        figure.series.extend(
+            series("claimed ± within", "guide", counts[[0, -1]], value + s * within) for s in test.sides
+        )
         return lines, measures | {"high": estimate + reach}, figure
 
 
@@ -114,7 +118,9 @@ class DistributionTracker(Tracker):
                     values = np.asarray(function(x.reshape(-1, *[1] * len(self.shape))), dtype=float)
                     return np.broadcast_to(values, (len(x), *self.shape))[(..., *np.unravel_index(j, self.shape))]
                 except (TypeError, ValueError) as error:
-                    raise StatementError(f"follows(law) must give the CDF at each entry of an array: {error}") from error
+                    raise StatementError(
+                        f"follows(law) must give the CDF at each entry of an array: {error}"
+                    ) from error
 
             return function and evaluate
 
@@ -151,7 +157,9 @@ class DistributionTracker(Tracker):
         if len(test.cuts):
             bulk = (test.cdfs[0][1] > 0.004) & (test.cdfs[0][0] < 0.996)
             style = "steps" if len(test.cuts) < 100 else "line"
-            figure.series.extend(series(n, style, test.cuts[bulk], f[1][bulk]) for n, f in zip(names, test.cdfs, strict=True))
+            figure.series.extend(
+                series(n, style, test.cuts[bulk], f[1][bulk]) for n, f in zip(names, test.cdfs, strict=True)
+            )
         return lines, measures | {"high": min(test.gap + test.radius, 1)}, figure
 
 

@@ -44,7 +44,9 @@ def _check_weights(weights: Any, count: int) -> Any:
     weights = np.full(count, weights) if isinstance(weights, Real) else weights
     weights = check_array(weights, ensure_2d=False, dtype=np.float64, input_name="sample_weight")
     if weights.shape != (count,):
-        raise ValueError(f"sample_weight has the shape {weights.shape}, but X has {count} rows: give one weight for each.")
+        raise ValueError(
+            f"sample_weight has the shape {weights.shape}, but X has {count} rows: give one weight for each."
+        )
     check_non_negative(weights, "sample_weight")
     if not weights.any():
         raise ValueError("Every sample_weight is zero: at least one must be positive.")
@@ -123,7 +125,9 @@ class Mixture(DensityMixin, BaseEstimator):  # type: ignore[misc]
             # A row stands for as many as its weight says, or for itself if that is less than 1.
             present = rows.count if rows.weights is None else np.count_nonzero(rows.weights)
             if max(present, rows.total_weight) < self.n_components:
-                raise ValueError(f"X has n_samples={present} rows that count, fewer than n_components={self.n_components}.")
+                raise ValueError(
+                    f"X has n_samples={present} rows that count, fewer than n_components={self.n_components}."
+                )
             size = self._sample_size(rows.width)
             indices, weights = choose(rows, size, rng)
             sample = rows.take(indices)

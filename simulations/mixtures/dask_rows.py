@@ -37,7 +37,9 @@ class DaskRows(Rows):
         return [triple for triple, length in zip(triples, self.x.chunks[0], strict=True) if length]
 
     def _each(self, method: str, function: Any, *args: Any) -> list[Any]:
-        shared = dask.delayed(function, traverse=False)  # One task holds the parameters, and the chunks' tasks refer to it.
+        shared = dask.delayed(
+            function, traverse=False
+        )  # One task holds the parameters, and the chunks' tasks refer to it.
         return [dask.delayed(_on_chunk)(method, x, w, self._validate, shared, *args) for _, x, w in self._chunks]
 
     def add_up(self, add: Callable[[Any, Any, Any], Any], shape: tuple[int, ...]) -> Any:

@@ -115,7 +115,9 @@ class GaussianMixture(Mixture):
     def _initial(self, family: Gaussians, weights: Any) -> tuple[Any | None, Callable[[Any], Any], bool]:
         d, warm = family.d, self.warm_start and hasattr(self, "means_")
         means = check_initial("means_init", self.means_ if warm else self.means_init, (self.n_components, d))
-        precisions = check_initial("precisions_init", self.precisions_ if warm else self.precisions_init, self._public_shape(d))
+        precisions = check_initial(
+            "precisions_init", self.precisions_ if warm else self.precisions_init, self._public_shape(d)
+        )
         given = [
             self.weights_ if warm else weights,
             None if means is None else (means - family.centre) / family.scale,
@@ -123,7 +125,9 @@ class GaussianMixture(Mixture):
         ]
 
         def adjust(theta: Any) -> Any:
-            return family.pack(*(own if part is None else part for own, part in zip(family.unpack(theta), given, strict=True)))
+            return family.pack(
+                *(own if part is None else part for own, part in zip(family.unpack(theta), given, strict=True))
+            )
 
         if all(part is None for part in given):
             return None, lambda theta: theta, False
@@ -133,7 +137,10 @@ class GaussianMixture(Mixture):
         if not self._has_matrices:
             if precisions.min() > 0:
                 return 1 / precisions
-        elif np.allclose(precisions, precisions.mT, atol=1e-8 * precisions.max()) and np.linalg.eigvalsh(precisions).min() > 0:
+        elif (
+            np.allclose(precisions, precisions.mT, atol=1e-8 * precisions.max())
+            and np.linalg.eigvalsh(precisions).min() > 0
+        ):
             inverse = np.linalg.inv(precisions)
             return (inverse + inverse.mT) / 2
         raise ValueError("precisions_init must be symmetric and positive definite.")
@@ -235,7 +242,11 @@ class MultinomialMixture(Mixture):
         k = self.n_components
         chances = check_initial("probabilities_init", self.probabilities_init, (k, family.d), sums_to_one=True)
         start = None if chances is None else multinomial.pack(np.ones(k) if weights is None else weights, chances)
-        return start, lambda theta: theta if weights is None else multinomial.pack(weights, family.unpack(theta)[1]), False
+        return (
+            start,
+            lambda theta: theta if weights is None else multinomial.pack(weights, family.unpack(theta)[1]),
+            False,
+        )
 
     def _store(self, family: Multinomials, run: Run) -> None:
         self.weights_, self.probabilities_ = family.unpack(run.parameters)

@@ -41,7 +41,7 @@ def local_scale(sample: Any) -> Any:
     typical = np.sort(gaps, axis=0)[np.minimum(len(gaps) - distinct + distinct // 4, len(gaps) - 1), columns]
     # Values that differ by rounding alone must not drag the scale down to nothing.
     bulk = ordered[len(ordered) * 9 // 10] - ordered[len(ordered) // 10]
-    return np.minimum(np.maximum(typical * distinct, 1e-6 * bulk), width)
+    return np.clip(typical * distinct, np.maximum(1e-6 * bulk, 1e-40 * width), width)
 
 
 class Scorer(NamedTuple):
@@ -82,7 +82,9 @@ class Gaussians:
         self.centre, scale = np.partition(sample, len(sample) // 2, axis=0)[len(sample) // 2], local_scale(sample)
         if not np.all((scale < 1e150) & ((scale > 1e-150) | (scale == 0))):
             raise ValueError("X has a column whose spread is beyond 1e±150, so its variance is no double: rescale it.")
-        self.scale = np.where(scale > 0, scale, np.where(self.centre != 0, np.clip(1e-8 * abs(self.centre), 1e-100, 1e100), 1))
+        self.scale = np.where(
+            scale > 0, scale, np.where(self.centre != 0, np.clip(1e-8 * abs(self.centre), 1e-100, 1e100), 1)
+        )
         if kind == SPHERICAL:
             self.scale[:] = np.median(scale[scale > 0] if scale.any() else self.scale)
         self.floor = np.full(self.d, FLOOR) if least_variance is None else least_variance / self.scale**2
@@ -97,7 +99,11 @@ class Gaussians:
     def unpack(self, theta: Any) -> tuple[Any, Any, Any]:
         """The weights, and views of the means and covariances."""
         k, end = self.components, self.components * (self.d + 1)
-        return theta[:k] ** 2 / (theta[:k] @ theta[:k]), theta[k:end].reshape(k, self.d), theta[end:].reshape(self.shape)
+        return (
+            theta[:k] ** 2 / (theta[:k] @ theta[:k]),
+            theta[k:end].reshape(k, self.d),
+            theta[end:].reshape(self.shape),
+        )
 
     def factor(self, theta: Any) -> Any | None:
         """Raises the covariances to the floor, in place. None if they are no covariances at all.
@@ -156,14 +162,18 @@ class Gaussians:
         values, vectors = np.linalg.eigh(covariance / np.sqrt(np.outer(variances, variances)))
         roots = {
             "scaled": np.diag(np.sqrt(variances)),
-            "whitened": np.sqrt(np.maximum(values, 1e-12 * values[-1] + 1e-300))[:, None] * vectors.T * np.sqrt(variances),
+            "whitened": np.sqrt(np.maximum(values, 1e-12 * values[-1] + 1e-300))[:, None]
+            * vectors.T
+            * np.sqrt(variances),
             "local": np.eye(self.d),
         }
 
         @functools.cache
         def view(metric: str) -> tuple[Any, Any]:
             shape = roots[metric].T @ roots[metric]
-            shape = shape if self.kind <= TIED else np.diag(shape) if self.kind == DIAGONAL else np.trace(shape) / self.d
+            shape = (
+                shape if self.kind <= TIED else np.diag(shape) if self.kind == DIAGONAL else np.trace(shape) / self.d
+            )
             return np.ascontiguousarray(np.linalg.inv(roots[metric]).T @ z.T), shape
 
         for metric, swaps, rounds, softness in itertools.cycle(RECIPES[self.kinds_of_start]):

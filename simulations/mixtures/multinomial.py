@@ -108,7 +108,9 @@ class Multinomials:
         overall /= overall.sum()
         points = normalize(counts, "l1").sqrt()
         if self.d > max(_MAX_UNREDUCED, k + 1):
-            left, sizes, _ = randomized_svd(points, min(k + 1, *points.shape), n_iter=4, random_state=rng.integers(2**31))
+            left, sizes, _ = randomized_svd(
+                points, min(k + 1, *points.shape), n_iter=4, random_state=rng.integers(2**31)
+            )
             points = normalize(left * sizes)
         points = np.ascontiguousarray((points.toarray() if sparse.issparse(points) else points).T)
         weighted = counts.data * np.repeat(weights, np.diff(counts.indptr))

@@ -63,7 +63,9 @@ class MeanTest:
 
     def samples_needed(self) -> float:
         """About how many samples a true statement needs at the very least."""
-        return float(np.max((2 * self._squares / max(self.count, 1) / self.within + 0.1) / self.within)) * self._to_confirm
+        return (
+            float(np.max((2 * self._squares / max(self.count, 1) / self.within + 0.1) / self.within)) * self._to_confirm
+        )
 
     def update(self, batch: Floats) -> None:
         if not len(batch):
@@ -170,8 +172,12 @@ class MeanWithMaxStd(MeanTest):
                 self._against_premise[i] += _log_product(1 + stake * excess)
         infinite = ~np.isfinite(errors.sum(axis=0))
         for j in np.flatnonzero((self._against_premise.max(axis=0) >= self._to_break) | infinite)[:1]:
-            spread = self.unit[j] * math.sqrt((self._squares[j] + len(errors) * errors[:, j].var()) / (self.count + len(errors)))
-            self.broken = f"The samples broke max_std={self.unit[j]:g}: their standard deviation is {spread:.3g} so far."
+            spread = self.unit[j] * math.sqrt(
+                (self._squares[j] + len(errors) * errors[:, j].var()) / (self.count + len(errors))
+            )
+            self.broken = (
+                f"The samples broke max_std={self.unit[j]:g}: their standard deviation is {spread:.3g} so far."
+            )
 
     def _winnings(self, errors: Floats, side: int, offset: Any, edge: Floats, variance: Floats) -> Floats:
         if edge.max() <= 0:

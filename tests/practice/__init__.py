@@ -1,0 +1,1 @@
+"""Statements from outside the catalogue, written as a user would write them, on which the checker is measured."""

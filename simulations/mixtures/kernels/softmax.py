@@ -3,6 +3,8 @@
 import math
 from typing import Any
 
+import numpy as np
+
 from simulations.mixtures.kernels.vectors import (
     STRIP,
     add,
@@ -31,17 +33,19 @@ WEIGHT, SCORE = 0, 1
 _UNDERFLOW = -600.0
 """exp is 0 below this, well clear of the subnormal numbers, which are slow."""
 _ROUNDER = 1.5 * 2.0**52 + 1023
-_LOG_2_HIGH, _LOG_2_LOW = 6.93147180369123816490e-01, 1.90821492927058770002e-10
-_EXP_SERIES = tuple(1 / math.factorial(n) for n in range(12, -1, -1))
+_TAYLOR = np.polynomial.Polynomial([1 / math.factorial(n) for n in range(18)])
+_CHEBYSHEV = _TAYLOR.convert(kind=np.polynomial.Chebyshev, domain=[-0.3466, 0.3466])
+_EXP_SERIES = (*_CHEBYSHEV.cutdeg(10).convert(kind=np.polynomial.Polynomial).coef[:0:-1].tolist(), 1.0)
+"""Chebyshev's series needs two terms fewer than Taylor's."""
 _ATANH_SERIES = tuple(2 / n for n in range(19, 0, -2))
 
 
 @helper
 def exp(x: Any) -> Any:
-    """For x ≤ 0: x = n·log 2 + r, and Taylor's series in r."""
+    """For x ≤ 0: x = n·log 2 + r, and a polynomial in r."""
     shifted = fma(x, 1 / math.log(2), _ROUNDER)
     n = subtract(shifted, _ROUNDER)
-    r = fma(n, -_LOG_2_LOW, fma(n, -_LOG_2_HIGH, x))
+    r = fma(n, -math.log(2), x)
     series = strip(_EXP_SERIES[0])
     for coefficient in _EXP_SERIES[1:]:
         series = fma(series, r, coefficient)
@@ -62,12 +66,13 @@ def log(x: Any) -> Any:
 
 
 @helper
-def softmax(joint: Any, components: int, length: int, per_row: Any, stats: Any) -> None:
-    """Turn joint[k, i] = log P(xᵢ, k) into weightᵢ·P(k | xᵢ), and write log P(xᵢ) to per_row[SCORE].
+def softmax(joint: Any, components: int, length: int, per_row: Any, each: bool, stats: Any) -> None:
+    """Turn joint[k, i] = log P(xᵢ, k) into weightᵢ·P(k | xᵢ), and add up weightᵢ·log P(xᵢ).
 
-    The weighted sum of the scores is added to the first column of the last three rows of `stats`.
+    The sum goes to the first column of the last three rows of `stats`. With `each`, per_row[SCORE] gets each log P(xᵢ);
+    without, the weights must be 0 or 1, and one logarithm serves many rows.
     """
-    total = strip(0.0)
+    total, product = strip(0.0), strip(1.0)
     for i in range(0, length, STRIP):
         top = strip(-1e300)
         for k in range(components):
@@ -77,10 +82,14 @@ def softmax(joint: Any, components: int, length: int, per_row: Any, stats: Any) 
             term = exp(subtract(maximum(load_strip(joint, k, i), -1e300), top))
             store(joint, k, i, term)
             mass = add(mass, term)
-        weight, score = load_strip(per_row, WEIGHT, i), add(top, log(mass))
+        weight = load_strip(per_row, WEIGHT, i)
         share = divide(weight, mass)
         for k in range(components):
             store(joint, k, i, multiply(load_strip(joint, k, i), share))
-        store(per_row, SCORE, i, score)
-        total = fma(weight, score, total)
-    add_sums(stats, len(stats) - 3, 0, total)
+        if each:
+            top = add(top, log(mass))
+            store(per_row, SCORE, i, top)
+        else:
+            product = multiply(product, fma(weight, subtract(mass, 1.0), 1.0))
+        total = fma(weight, top, total)
+    add_sums(stats, len(stats) - 3, 0, add(total, log(product)))

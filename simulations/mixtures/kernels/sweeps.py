@@ -13,6 +13,7 @@ from simulations.mixtures.kernels.softmax import WEIGHT, softmax
 from simulations.mixtures.kernels.tiles import (
     BLOCK,
     PITCH,
+    SCORES,
     STATISTICS,
     add_products,
     combine,
@@ -35,6 +36,7 @@ from simulations.mixtures.kernels.vectors import (
     load,
     load_strip,
     multiply,
+    prefetch,
     store,
     strip,
     subtract,
@@ -53,9 +55,12 @@ It has `stats_height` rows of stats: Σr, then Σr·c and Σr·c² down two colu
 c = z − mean.
 """
 
+_AHEAD = 12
+"""Entries of a sparse matrix between asking for a row of sums and using it."""
+
 
 @helper
-def _add_features(form: int, d: int, length: int, block: Any) -> int:
+def _add_features(form: int, d: int, length: int, block: Any) -> None:
     for i in range(0, length, STRIP):
         store(block, d, i, strip(1.0))
     if form == WITH_NORM:
@@ -64,13 +69,10 @@ def _add_features(form: int, d: int, length: int, block: Any) -> int:
             for j in range(d):
                 norm = fma(load_strip(block, j, i), load_strip(block, j, i), norm)
             store(block, d + 1, i, norm)
-        return d + 2
     if form == WITH_SQUARES:
         for j in range(d):
             for i in range(0, length, STRIP):
                 store(block, d + 1 + j, i, multiply(load_strip(block, j, i), load_strip(block, j, i)))
-        return 2 * d + 1
-    return d + 1
 
 
 @helper
@@ -91,7 +93,7 @@ def _full_densities(terms: Any, k: int, d: int, block: Any, length: int, centred
             store(centred, j, 0, subtract(load_strip(block, j, i), at(terms, top, j)))
         distance = strip(0.0)
         for column in range(0, d, 4):
-            a, b, c, e = four_combinations(terms, top + 1, column, min(column + 4, d), centred, 0)
+            a, b, c, e = four_combinations(terms, top + 1, column, min(column + 4, d), centred, 0, None)
             distance = add(distance, add(fma(a, a, multiply(b, b)), fma(c, c, multiply(e, e))))
         store(joint, k, i, fma(distance, -0.5, at(terms, top, d)))
 
@@ -100,7 +102,9 @@ def _full_densities(terms: Any, k: int, d: int, block: Any, length: int, centred
 def _add_mass(posterior: Any, k: int, length: int, stats: Any, row: int) -> None:
     mass = vector(0.0)
     for i in range(0, length, STRIP):
-        mass = add(mass, add(load(posterior, k, i), add(load(posterior, k, i + WIDTH), load(posterior, k, i + 2 * WIDTH))))
+        mass = add(
+            mass, add(load(posterior, k, i), add(load(posterior, k, i + WIDTH), load(posterior, k, i + 2 * WIDTH)))
+        )
     add_sums(stats, row, 0, mass)
 
 
@@ -151,14 +155,14 @@ def _load(x: Any, weights: Any, units: Any, start: int, count: int, block: Any, 
 def linear_sweep(
     x: Any, weights: Any, units: Any, terms: Any, components: int, form: int, wanted: int, stats: Any, out: Any
 ) -> None:
-    n, d = x.shape
-    block, joint, per_row = new_block(2 * d + 1 if form == WITH_SQUARES else d + 2), new_block(components), np.empty((2, PITCH))
+    (n, d), features = x.shape, len(terms)
+    block, joint, per_row = new_block(features), new_block(components), np.empty((2, PITCH))
     for start in range(0, n, BLOCK):
         count = min(BLOCK, n - start)
         length = _load(x, weights, units, start, count, block, per_row)
-        features = _add_features(form, d, length, block)
-        combine(terms, features, components, block, length, joint)
-        softmax(joint, components, length, per_row, stats)
+        _add_features(form, d, length, block)
+        combine(terms, features, components, block, length, joint, x, start + BLOCK)
+        softmax(joint, components, length, per_row, wanted == SCORES or len(weights) > 0, stats)
         if wanted != STATISTICS:
             write_rows(wanted, joint, components, per_row, start, count, out)
             continue
@@ -181,7 +185,7 @@ def centred_sweep(
                 _full_densities(terms, k, d, block, length, one_strip, joint)
             else:
                 _diagonal_densities(terms, k, d, block, length, joint)
-        softmax(joint, components, length, per_row, stats)
+        softmax(joint, components, length, per_row, wanted == SCORES or len(weights) > 0, stats)
         if wanted != STATISTICS:
             write_rows(wanted, joint, components, per_row, start, count, out)
             continue
@@ -190,6 +194,12 @@ def centred_sweep(
                 _full_moments(terms, k, d, block, length, joint, centred, weighted, stats)
             else:
                 _diagonal_moments(terms, k, d, block, length, joint, stats)
+
+
+@helper
+def _fetch_row(table: Any, j: int) -> None:
+    for k in range(0, table.shape[1], 8):
+        prefetch(table, j, k)
 
 
 @kernel
@@ -205,6 +215,8 @@ def sparse_sweep(
         length = load_weights(weights, start, count, per_row)
         for i in range(count):
             entries = range(indptr[start + i] - indptr[0], indptr[start + i + 1] - indptr[0])
+            for entry in range(entries.stop, min(entries.stop + len(entries), len(indices))):
+                _fetch_row(terms, indices[entry])
             for k in range(0, in_strips, STRIP):
                 three = load_strip(terms, d, k)
                 for entry in entries:
@@ -217,7 +229,7 @@ def sparse_sweep(
                 store(one_row, 0, k, one)
             for k in range(components):
                 joint[k, i] = one_row[0, k]
-        softmax(joint, components, length, per_row, stats)
+        softmax(joint, components, length, per_row, wanted == SCORES or len(weights) > 0, stats)
         if wanted != STATISTICS:
             write_rows(wanted, joint, components, per_row, start, count, out)
             continue
@@ -227,5 +239,6 @@ def sparse_sweep(
                 stats[d, k] += joint[k, i]
             for entry in range(indptr[start + i] - indptr[0], indptr[start + i + 1] - indptr[0]):
                 j, value = indices[entry], values[entry]
+                _fetch_row(stats, indices[min(entry + _AHEAD, len(indices) - 1)])
                 for k in range(0, lanes, WIDTH):
                     store(stats, j, k, fma(value, load(one_row, 0, k), load(stats, j, k)))

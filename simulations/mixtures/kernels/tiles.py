@@ -19,6 +19,7 @@ from simulations.mixtures.kernels.vectors import (
     load,
     load_rows,
     load_strip,
+    prefetch,
     store,
     strip,
     transpose_square,
@@ -40,7 +41,10 @@ def padded(n: int, multiple: int) -> int:
 
 @register_jitable  # type: ignore[untyped-decorator]
 def new_block(rows: int) -> Any:
-    return np.zeros((padded(rows + 3, 8), PITCH))
+    """Room for some transposed rows, and for the zeros that a tile or a square may overhang into."""
+    block = np.empty((rows + 8, PITCH))
+    block[rows : rows + 3].fill(0.0)
+    return block
 
 
 @helper
@@ -68,10 +72,15 @@ def load_block(x: Any, start: int, count: int, units: Any, block: Any) -> None:
 
 
 @helper
-def four_combinations(table: Any, row: int, column: int, depth: int, block: Any, i: int) -> Any:
-    """The four strips Σⱼ table[row + j, column + n]·block[j, i:], over j below `depth`."""
+def four_combinations(table: Any, row: int, column: int, depth: int, block: Any, i: int, ahead: Any) -> Any:
+    """The four strips Σⱼ table[row + j, column + n]·block[j, i:], over j below `depth`.
+
+    Given `ahead` = (x, first, stride), it fetches x.flat[first + j·stride] meanwhile, so that memory is not idle.
+    """
     a = b = c = d = strip(0.0)
     for j in range(depth):
+        if ahead is not None:
+            prefetch(ahead[0], 0, ahead[1] + j * ahead[2])
         values = load_strip(block, j, i)
         a = fma(at(table, row + j, column), values, a)
         b = fma(at(table, row + j, column + 1), values, b)
@@ -81,11 +90,13 @@ def four_combinations(table: Any, row: int, column: int, depth: int, block: Any,
 
 
 @helper
-def combine(table: Any, features: int, components: int, block: Any, length: int, out: Any) -> None:
-    """out[k, i] = Σⱼ table[j, k]·block[j, i]"""
+def combine(table: Any, features: int, components: int, block: Any, length: int, out: Any, x: Any, row: int) -> None:
+    """out[k, i] = Σⱼ table[j, k]·block[j, i], while fetching the block of x that begins at `row`."""
+    stride = STRIP * x.shape[1] // (features * padded(components, 4) // 4) + 1
     for i in range(0, length, STRIP):
         for k in range(0, components, 4):
-            a, b, c, d = four_combinations(table, 0, k, features, block, i)
+            first = (row + i) * x.shape[1] + k // 4 * features * stride
+            a, b, c, d = four_combinations(table, 0, k, features, block, i, (x, first, stride))
             store(out, k, i, a)
             store(out, k + 1, i, b)
             store(out, k + 2, i, c)

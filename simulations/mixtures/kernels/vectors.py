@@ -20,7 +20,11 @@ _FEATURES = cpu_target.target_context.codegen().magic_tuple()[2].split(",")
 WIDTH = 8 if "+avx512f" in _FEATURES else 4 if "+avx" in _FEATURES else 2
 STRIP = 3 * WIDTH
 
-_DOUBLES, _INTEGERS, _INDEX = ir.VectorType(ir.DoubleType(), WIDTH), ir.VectorType(ir.IntType(64), WIDTH), ir.IntType(32)
+_DOUBLES, _INTEGERS, _INDEX = (
+    ir.VectorType(ir.DoubleType(), WIDTH),
+    ir.VectorType(ir.IntType(64), WIDTH),
+    ir.IntType(32),
+)
 
 
 def kernel(function: F) -> F:
@@ -79,7 +83,9 @@ def _write(builder: Any, address: Any, vector: Any) -> None:
 
 def _call(builder: Any, name: str, result: Any, *args: Any, **options: Any) -> Any:
     kind = ir.FunctionType(result, [arg.type for arg in args])
-    return builder.call(cgutils.get_or_insert_function(builder.module, kind, f"llvm.{name}.v{WIDTH}f64"), args, **options)
+    return builder.call(
+        cgutils.get_or_insert_function(builder.module, kind, f"llvm.{name}.v{WIDTH}f64"), args, **options
+    )
 
 
 def _loader(offsets: list[tuple[int, int]]) -> Any:
@@ -112,6 +118,22 @@ def at(_: Any, a: Any, i: Any, j: Any) -> Any:
 
 
 @intrinsic  # type: ignore[untyped-decorator]
+def prefetch(_: Any, a: Any, i: Any, j: Any) -> Any:
+    """Start to bring a[i, j] into the cache. It may lie outside the array."""
+
+    def emit(context: Any, builder: Any, signature: Any, args: Any) -> None:
+        address = builder.bitcast(_address(context, builder, signature, args), cgutils.voidptr_t)
+        kind = ir.FunctionType(ir.VoidType(), [cgutils.voidptr_t, _INDEX, _INDEX, _INDEX])
+        for_reading, keep, as_data = _INDEX(0), _INDEX(2), _INDEX(1)
+        builder.call(
+            cgutils.get_or_insert_function(builder.module, kind, "llvm.prefetch.p0"),
+            [address, for_reading, keep, as_data],
+        )
+
+    return types.void(a, i, j), emit
+
+
+@intrinsic  # type: ignore[untyped-decorator]
 def store(_: Any, a: Any, i: Any, j: Any, value: Any) -> Any:
     """Write a vector or a strip from a[i, j] on."""
 
@@ -130,7 +152,9 @@ def add_sums(_: Any, a: Any, i: Any, j: Any, value: Any) -> Any:
         for n, vector in enumerate(_unpack(builder, args[3], value, value.count)):
             address = _address(context, builder, signature, args, n)
             before = builder.load(address)
-            builder.store(_call(builder, "vector.reduce.fadd", before.type, before, vector, fastmath=["reassoc"]), address)
+            builder.store(
+                _call(builder, "vector.reduce.fadd", before.type, before, vector, fastmath=["reassoc"]), address
+            )
 
     return types.void(a, i, j, value), emit
 

@@ -1,0 +1,39 @@
+"""Agreement between an AI and a human
+
+There are two labels. The human is right with chance h and the AI with chance α, independently of each other and from
+case to case.
+"""
+
+from typing import Any
+
+import numpy as np
+
+from identities import Binomial, assume, claim, equal, example, follows, mean_is, real, simulation
+
+
+def chance_of_agreeing(h: Any, alpha: Any, labels: Any = 2) -> Any:
+    """From the joint table of the two answers. Label 0 is the right one, and errors spread evenly over the rest."""
+    human, ai = ([right] + [(1 - right) / (labels - 1)] * (labels - 1) for right in (h, alpha))
+    return np.trace(np.outer(human, ai))
+
+
+@claim(h=real(0, 1), alpha=real(0, 1))
+def agreement_rate(h: Any, alpha: Any) -> Any:
+    """They agree with the chance hα + (1−h)(1−α)"""
+    return equal(chance_of_agreeing(h, alpha), h * alpha + (1 - h) * (1 - alpha))
+
+
+@simulation
+def agreement_rate_simulated(rng: Any, size: int) -> Any:
+    """For h = 0.8 and α = 0.9, the agreements in 100 cases follow Bin(100, 0.74), with the mean 74"""
+    agreements = ((rng.random((size, 100)) < 0.8) == (rng.random((size, 100)) < 0.9)).sum(axis=1)
+    yield mean_is(agreements, 74, within=0.1, bounds=(0, 100))
+    yield follows(agreements, Binomial(100, 0.74), within=0.01)
+
+
+@example(h="0.8", alpha="0.9")
+@claim(h=real(0, 1), alpha=real(0, 1))
+def agreement_gives_accuracy(h: Any, alpha: Any) -> Any:
+    """For h ≠ ½, an agreement rate g gives α = (g + h − 1)/(2h − 1); so g = 0.74 and h = 0.8 give α = 0.9"""
+    assume(h != 0.5)
+    return equal((chance_of_agreeing(h, alpha) + h - 1) / (2 * h - 1), alpha)

@@ -1,0 +1,144 @@
+"""Errata
+
+Slips that are easy to make, each stated as if it were true and refuted at a pinned witness.
+"""
+
+from typing import Any
+
+import numpy as np
+
+from identities import (
+    Normal,
+    assume,
+    at_least,
+    claim,
+    derivative,
+    equal,
+    erratum,
+    exact,
+    example,
+    integer,
+    matrix,
+    positive,
+    real,
+    vector,
+)
+from identities.catalogue._mixture import (
+    DATA_W,
+    MODEL,
+    PHI,
+    WEIGHTS,
+    joint,
+    log_likelihood,
+    m_step,
+    q_function,
+    responsibilities,
+)
+from identities.catalogue.multinomial_mixture import jacobian_rank
+from identities.catalogue.networks import NETWORK, true_gradient, two_layers
+from simulations.models.network import IDENTITY, Layer, backward, forward
+
+
+@erratum("EM averages the log-likelihood, not Z; see em_plug_in_when_linear, here with T = Z²")
+@example(x=2, theta=3)
+@claim(x=real(), theta=positive())
+def erratum_em_replaces_z_by_its_mean(x: Any, theta: Any) -> Any:
+    """Putting E Z for Z and refitting never lowers the likelihood
+
+    Here Z ~ N(0, θ) and X = Z + N(0, 1).
+    """
+    refitted = (x * theta / (theta + 1)) ** 2
+    return at_least(*(np.log(Normal(0, np.sqrt(t + 1)).pdf(x)) for t in (refitted, theta)))
+
+
+@erratum("the second layer adds b₂, not b₁; see network_forward_pass")
+@example(x=[1], w1=[[2]], b1=[1], w2=[[1]], b2=[-7], f=("square", "identity"))
+@claim(**NETWORK)
+def erratum_second_layer_bias(x: Any, w1: Any, b1: Any, w2: Any, b2: Any, f: Any) -> Any:
+    """z₂ = W₂f₁(z₁) + b₁"""
+    assume(len(b1) == len(b2))
+    sums, outputs = forward(two_layers(w1, b1, w2, b2, f), x)
+    return equal(w2 @ outputs[1] + b1, sums[1])
+
+
+@erratum("the weight gradient is not aδᵀ but δaᵀ; see backprop_weight_gradient")
+@example(a=[1, 2], w=[[0, 0], [0, 0]], target=[-1, 0])
+@claim(a=vector("n"), w=matrix("n", "n"), target=vector("n"))
+def erratum_weight_gradient_transposed(a: Any, w: Any, target: Any) -> Any:
+    """∂C/∂W = aδᵀ, at least where the shapes allow it"""
+    layers = [Layer(w, 0, IDENTITY)]
+    return equal(np.outer(a, backward(layers, a, target)[0].delta), true_gradient(layers, 0, "weights", a, target))
+
+
+@erratum("π has K entries, not d, so the count is K(d−1) + (K−1); see mixture_parameter_count")
+@example(weights=[0.5, 0.5], phi=[[0.5, 0.25, 0.25], [0.25, 0.25, 0.5]])
+@claim(K=integer(1, 3), d=integer(2, 3), weights=WEIGHTS, phi=PHI)
+def erratum_parameter_count(weights: Any, phi: Any, K: Any, d: Any) -> Any:
+    """A mixture of multinomials has K(d−1) + (d−1) free parameters"""
+    return equal(K * (d - 1) + (d - 1), jacobian_rank(weights, phi, 2 * K - 1))
+
+
+@claim(y=positive(), z=positive(), n=real())
+def log_power_derivative(y: Any, z: Any, n: Any) -> Any:
+    """d/dy log(zyⁿ) = n/y for y, z > 0"""
+    return equal(derivative(lambda y: np.log(z * y**n), y), n / y)
+
+
+@erratum("the power rule gives n, not n + 1; see log_power_derivative")
+@example(y=1, z=2, n=3)
+@claim(y=positive(), z=positive(), n=real())
+def erratum_log_power_derivative(y: Any, z: Any, n: Any) -> Any:
+    """d/dy log(zyⁿ) = (n+1)/y"""
+    return equal((n + 1) / y, derivative(lambda y: np.log(z * y**n), y))
+
+
+@erratum("without the log, the divisor P(xₜ) is lost; see mixture_score")
+@example(**DATA_W)
+@claim(**MODEL)
+def erratum_score_drops_log(x: Any, weights: Any, phi: Any) -> Any:
+    """∂ℓ = Σₜ ∂P(xₜ)"""
+    score = derivative(lambda f: log_likelihood(x, weights, f), phi)
+    return equal(derivative(lambda f: joint(x, weights, f).sum(), phi)[0, 0], score[0, 0])
+
+
+@erratum("the prior π is only one factor of a responsibility; see mixture_responsibilities")
+@example(**DATA_W)
+@claim(**MODEL)
+def erratum_responsibilities_are_prior(x: Any, weights: Any, phi: Any) -> Any:
+    """With P(type k ∣ xₜ) = π[k], an EM step never lowers the likelihood"""
+    return at_least(log_likelihood(x, *m_step(x, np.tile(weights, (len(x), 1)))), log_likelihood(x, weights, phi))
+
+
+@erratum("m counts purchases, and the sum runs over the K types; see em_q_function")
+@example(**DATA_W | {"x": [[1, 0]]})
+@claim(**MODEL)
+def erratum_q_sums_to_m(x: Any, weights: Any, phi: Any) -> Any:
+    """In Q the type runs from 1 to m, so the first m responsibilities sum to 1"""
+    return equal(responsibilities(x, weights, phi)[0, : x[0].sum()].sum(), 1)
+
+
+@erratum("r multiplies the log, so the derivative is r·x/φ; see mixture_score")
+@example(**DATA_W)
+@claim(**MODEL)
+def erratum_weight_added_to_log(x: Any, weights: Any, phi: Any) -> Any:
+    """A term of Q is log r + log(const·φˣ), with the derivative x/φ"""
+    r = responsibilities(x[:1], weights, phi)
+    return equal(x[0, 0] / phi[0, 0], derivative(lambda f: q_function(x[:1], r, weights, f), phi)[0, 0])
+
+
+@erratum(
+    "the derivative is positive if the product was bought, so the constraint is needed; see mixture_lagrange_multiplier"
+)
+@example(**DATA_W)
+@claim(**MODEL)
+def erratum_derivative_set_to_zero(x: Any, weights: Any, phi: Any) -> Any:
+    """The update of φ is where ∂Q/∂φ = 0"""
+    r = responsibilities(x, weights, phi)
+    return equal(derivative(lambda f: q_function(x, r, weights, f), m_step(x, r)[1]), 0)
+
+
+@erratum("that type prefers product 2, and equal chances would be 0.475 each; see segment_recovered for the market")
+@claim
+def erratum_equally_likely() -> Any:
+    """A type with the chances (0.05, 0.6, 0.35) is as likely to pick one rival of Pepsi as the other"""
+    return equal(exact("0.6"), exact("0.35"))

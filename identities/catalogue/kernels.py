@@ -1,0 +1,139 @@
+"""The compiled kernels
+
+`MultinomialMixture` and `GaussianMixture` against the same mathematics in exact arithmetic. They work in floating
+point, so each fact states the error that it allows. Rows are repeated, so that they fill several blocks and threads.
+"""
+
+from typing import Any
+
+import numpy as np
+from hypothesis import strategies as st
+from scipy import sparse
+from scipy.special import logsumexp, softmax
+
+import simulations
+from identities import claim, close, effort, exact, integer, matrix, pi, plot, real, vector
+from identities.catalogue._fitting import fit_counts, floats
+from identities.catalogue._mixture import MODEL, log_likelihood, m_step, responsibilities
+
+COPIES = integer(1, 20_000)
+KINDS = st.sampled_from(["full", "tied", "diag", "spherical"])
+GAUSSIAN = {
+    **{"kind": KINDS, "n": integer(1, 4), "K": integer(1, 3), "d": integer(1, 5), "copies": COPIES},
+    **{"x": matrix("n", "d", real(-1e3, 1e3)), "means": matrix("K", "d", real(-1e3, 1e3))},
+    **{"odds": vector("K", real(1, 100)), "roots": vector("K", matrix("d", "d", real(-5, 5)))},
+}
+"""Each covariance comes from I + root·rootᵀ, so that its conditioning does not swamp the kernel's own error."""
+
+
+def repeated(x: Any, copies: Any, is_sparse: bool = False) -> Any:
+    rows = np.tile(floats(x), (int(copies), 1))
+    return sparse.csr_array(rows) if is_sparse else rows
+
+
+def never_falls(trace: Any) -> Any:
+    """Beyond rounding: 1e-10 of the objective's size, or of the terms that cancel in one near 0."""
+    plot("A rising trace", lines={"objective": (range(len(trace)), trace)}, x_label="iterate", y_label="objective")
+    return close(trace, exact(np.maximum.accumulate(trace)), rtol=1e-10, atol=1e-10)
+
+
+def constrained(kind: str, covariances: Any, weights: Any) -> Any:
+    """The covariances of this kind that maximise Q, from the unconstrained ones."""
+    eye = np.eye(covariances.shape[1])
+    if kind == "tied":
+        return np.stack([np.sum(covariances * weights[:, None, None], axis=0)] * len(weights))
+    if kind == "spherical":
+        return np.stack([np.trace(c) / len(c) * eye for c in covariances])
+    return covariances * eye if kind == "diag" else covariances
+
+
+def as_in_sklearn(kind: str, matrices: Any) -> Any:
+    diagonals = np.diagonal(matrices, axis1=1, axis2=2)
+    return {"full": matrices, "tied": matrices[0], "diag": diagonals, "spherical": diagonals[:, 0]}[kind]
+
+
+def gaussian_start(kind: str, x: Any, means: Any, odds: Any, roots: Any) -> tuple[Any, Any, dict[str, Any]]:
+    """Rows that leave no component singular, their log P(x, k), and the estimator's options for this start."""
+    weights, eye = odds / odds.sum(), np.eye(x.shape[1])
+    covariances = constrained(kind, np.stack([eye + root @ root.T for root in roots]), weights)
+    precisions = np.linalg.inv(covariances)
+    x = np.vstack([x, means, *(mean + eye for mean in means)])
+    distances = np.stack(
+        [np.sum((x - m) @ p * (x - m), axis=1) for m, p in zip(means, precisions, strict=True)], axis=1
+    )
+    log_joint = np.log(weights) - (distances + np.log(np.linalg.det(2 * pi * covariances))) / 2
+    given = {"weights_init": weights, "means_init": means, "precisions_init": as_in_sklearn(kind, precisions)}
+    options = {"n_components": len(means), "covariance_type": kind, "tol": 0, "reg_covar": 0, "accelerate": False}
+    return x, log_joint, options | {name: floats(value) for name, value in given.items()}
+
+
+@effort(0.25)
+@claim(**MODEL, copies=COPIES, is_sparse=st.booleans())
+def multinomial_e_step_is_exact(x: Any, weights: Any, phi: Any, copies: Any, is_sparse: bool) -> Any:
+    """`log_likelihood_`, `predict_proba` and `bic` agree with exact arithmetic, on dense and on sparse counts"""
+    rows = repeated(x, copies + len(phi), is_sparse)
+    model, total = fit_counts(rows, weights, phi, steps=0), (copies + len(phi)) * log_likelihood(x, weights, phi)
+    yield close(model.log_likelihood_, total, rtol=1e-10, atol=1e-7)
+    yield close(model.predict_proba(rows)[-len(x) :], responsibilities(x, weights, phi), rtol=1e-9, atol=1e-250)
+    yield close(
+        model.bic(rows), (phi.size - 1) * np.log((copies + len(phi)) * len(x)) - 2 * total, rtol=1e-10, atol=1e-7
+    )
+
+
+@effort(0.25)
+@claim(**MODEL, copies=COPIES, is_sparse=st.booleans(), alpha=real(0.001, 1000), importance=vector("T", integer(1, 9)))
+def multinomial_m_step_is_exact(
+    x: Any, weights: Any, phi: Any, copies: Any, is_sparse: bool, alpha: Any, importance: Any
+) -> Any:
+    """One step of `MultinomialMixture`, with a prior and weighted rows, agrees with exact arithmetic"""
+    copies += len(phi)
+    each = np.tile(floats(importance), int(copies))
+    model = fit_counts(repeated(x, copies, is_sparse), weights, phi, 1, each, alpha=float(alpha))
+    shares, chances = m_step(x, copies * importance[:, None] * responsibilities(x, weights, phi), alpha)
+    yield close(model.weights_, shares / shares.sum(), rtol=1e-9, atol=1e-250)
+    yield close(model.probabilities_, chances, rtol=1e-9)
+
+
+@effort(0.25)
+@claim(**MODEL | {"T": integer(4, 30)}, accelerate=st.booleans(), alpha=real(0, 10))
+def em_monotone_in_the_kernel(x: Any, weights: Any, phi: Any, accelerate: bool, alpha: Any) -> Any:
+    """The `trace_` of `MultinomialMixture` never falls, with or without acceleration or a prior"""
+    return never_falls(fit_counts(floats(x), weights, phi, 40, accelerate=accelerate, alpha=float(alpha)).trace_)
+
+
+@effort(0.25)
+@claim(**GAUSSIAN)
+def gaussian_e_step_is_exact(kind: str, x: Any, means: Any, odds: Any, roots: Any, copies: Any) -> Any:
+    """`log_likelihood_`, `score_samples` and `predict_proba` agree with exact arithmetic, for each kind of covariance"""
+    x, log_joint, options = gaussian_start(kind, x, means, odds, roots)
+    model = simulations.GaussianMixture(max_iter=0, **options).fit(repeated(x, copies))
+    yield close(model.log_likelihood_, copies * logsumexp(log_joint, axis=1).sum(), rtol=1e-9)
+    yield close(model.score_samples(floats(x)), logsumexp(log_joint, axis=1), rtol=1e-9)
+    yield close(model.predict_proba(floats(x)), softmax(log_joint, axis=1), rtol=0, atol=1e-7)
+
+
+@effort(0.25)
+@claim(**GAUSSIAN)
+def gaussian_m_step_is_exact(kind: str, x: Any, means: Any, odds: Any, roots: Any, copies: Any) -> Any:
+    """One step of `GaussianMixture` agrees with exact arithmetic, for each kind of covariance"""
+    x, log_joint, options = gaussian_start(kind, x, means, odds, roots)
+    model = simulations.GaussianMixture(max_iter=1, **options).fit(repeated(x, copies))
+    r = softmax(log_joint, axis=1)
+    shares = (r / r.sum(axis=0)).T
+    scatters = np.stack([(x - share @ x).T * share @ (x - share @ x) for share in shares])
+    yield close(model.weights_, r.mean(axis=0), rtol=1e-7)
+    yield close(model.means_, shares @ x, rtol=1e-7, atol=1e-7)
+    covariances = as_in_sklearn(kind, constrained(kind, scatters, r.mean(axis=0)))
+    yield close(model.covariances_, covariances, rtol=0, atol=1e-7 * np.max(covariances))
+
+
+@effort(0.25)
+@claim(
+    kind=KINDS, d=integer(1, 3), K=integer(2, 4), seed=integer(0, 2**32 - 1), apart=real(0, 5), accelerate=st.booleans()
+)
+def gaussian_objective_never_falls(kind: str, d: Any, K: Any, seed: Any, apart: Any, accelerate: bool) -> Any:
+    """The `trace_` of `GaussianMixture` never falls, with or without acceleration, on two clusters that overlap"""
+    rng = np.random.default_rng(int(seed))
+    x = rng.normal(size=(300, int(d))) + float(apart) * rng.integers(2, size=(300, 1))
+    options = {"covariance_type": kind, "means_init": x[: int(K)], "random_state": 0, "accelerate": accelerate}
+    return never_falls(simulations.GaussianMixture(int(K), tol=0, max_iter=40, **options).fit(x).trace_)
