@@ -48,7 +48,9 @@ class Result:
     """The counterexample as values that `@example` accepts. The JSON form has only `example`."""
     erratum: str | None = None
     figures: list[Figure] = field(default_factory=list)
+    module: str = ""
     topic: str = ""
+    """The module's docstring, or else its name."""
     source: str = ""
 
     @property

@@ -41,19 +41,22 @@ Operator = Callable[[Any, Any], Any]
 
 
 def _arithmetic(op: Operator, reflected: bool = False) -> Operator:
+    divides = op is operator.truediv
+
     def method(a: Any, b: Any) -> Any:
         if state.idle:
-            with evaluation(idle=False, written={id(b): b}):
+            with evaluation(written={id(b): b}):
                 return method(a, b)
         if reflected:
             a, b = b, a
         if type(a) is not Real or type(b) is not Real:
-            if not (is_scalar(a) and is_scalar(b)):
-                return _with_array(_UFUNC_OF[op], a, b)
-            a, b = lift(a), lift(b)
+            if type(a) not in _LIFTED or type(b) not in _LIFTED:
+                if not (is_scalar(a) and is_scalar(b)):
+                    return _with_array(_UFUNC_OF[op], a, b)
+                a, b = lift(a), lift(b)
             if a.rank or b.rank:
                 return (a if a.rank >= b.rank else b).combine(op, a, b)
-        if op is operator.truediv and b.value == 0:
+        if divides and b.value == 0:
             return Undefined("0/0" if a.value == 0 else "division by zero")
         return real(op(a.value, b.value))
 
@@ -63,6 +66,8 @@ def _arithmetic(op: Operator, reflected: bool = False) -> Operator:
 def _through(ufunc: np.ufunc, reflected: bool = False) -> Callable[..., Any]:
     def method(*operands: Any) -> Any:
         operands = operands[::-1] if reflected else operands
+        if type(operands[0]) is Real and type(operands[-1]) is Real:
+            return UFUNCS[ufunc](*operands)
         if is_scalar(operands[0]) and is_scalar(operands[-1]):
             return UFUNCS[ufunc](*map(lift, operands))
         return _with_array(ufunc, *operands)
@@ -224,13 +229,16 @@ class Real(Number):
         return type(self.value) is fmpq
 
     def is_integer(self) -> bool:
-        return self.is_rational and bool(self.value.q == 1)
+        return type(self.value) is fmpq and self.value.q == 1
 
     def fraction(self) -> Fraction:
         return Fraction(int(self.value.p), int(self.value.q))
 
     def sign(self) -> int | None:
         """−1, 0 or 1, or None where the ball leaves it open."""
+        if type(self.value) is fmpq:
+            numerator = int(self.value.p)
+            return (numerator > 0) - (numerator < 0)
         value = self.value.real if type(self.value) is acb else self.value
         return 1 if value > 0 else -1 if value < 0 else 0 if self.value == 0 else None
 
@@ -297,6 +305,8 @@ class Complex(Number):
         self.real, self.imag = real, imag  # type: ignore[misc]
 
     def combine(self, op: Operator, a: Any, b: Any) -> Any:
+        if type(b) is Real and op in (operator.mul, operator.truediv):
+            return complex_from(op(a.real, b), op(a.imag, b))
         if op is operator.mul:
             return complex_from(a.real * b.real - a.imag * b.imag, a.real * b.imag + a.imag * b.real)
         if op is operator.truediv:
@@ -384,6 +394,7 @@ class Constant(Number):
         return repr(self.nearest())
 
 
+_LIFTED = frozenset((Real, Complex, Dual))
 _SCALARS = (Number, int, float, complex, np.number, np.bool_, Fraction, Decimal)
 ZERO, ONE = Real(fmpq(0)), Real(fmpq(1))
 UNKNOWN = Real(arb.nan())
@@ -391,7 +402,7 @@ UNKNOWN = Real(arb.nan())
 
 
 def is_scalar(x: Any) -> bool:
-    return type(x) is Real or (type(x) is not np.ndarray and isinstance(x, _SCALARS))
+    return type(x) is Real or type(x) is int or (not isinstance(x, np.ndarray) and isinstance(x, _SCALARS))
 
 
 def real(value: Any) -> Real:

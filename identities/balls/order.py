@@ -38,8 +38,8 @@ def agree(a: Real, b: Real) -> bool:
 def certain_order(a: Any, b: Any) -> int | None:
     """The sign of a − b for real or infinite numbers, or None where the balls leave it open."""
     if type(a) is Real and type(b) is Real:
-        if a.is_rational and b.is_rational:
-            return int(a.value > b.value) - int(a.value < b.value)
+        if type(a.value) is fmpq and type(b.value) is fmpq:
+            return 0 if a.value == b.value else -1 if a.value < b.value else 1
         return 0 if a is b and a.value.is_finite() else Real(a.value - b.value).sign()
     if any(type(x) is Real and not (x.is_rational or x.value.is_finite()) for x in (a, b)):
         return None
@@ -98,12 +98,14 @@ minimum = _extreme(-1, arb.min)
 
 
 def floor(x: Any) -> Any:
+    if type(x) is Real and x.is_rational:
+        return Real(fmpq(x.value.floor()))
     x = plain(x)
     if type(x) in (Undefined, Infinity):
         return x
     x = _ordered(x)
     if x.is_rational:
-        return Real(fmpq(x.value.floor()))
+        return floor(x)
     centre = x.value.real
     if not centre.rad() < 0.25:
         raise Unsettled("a value to be rounded is not known well enough")

@@ -159,7 +159,7 @@ def _enclose(g: Callable[[Any, bool], Any], length: float) -> _Enclosure:
             size = (min(p.rad() for p in probes) * arb(2) ** (40 if state.inexact else ctx.prec - 8)).upper()
         if size.is_zero():
             size = g(hull(arb(0), arb(length)), True).abs_upper()
-        size = size if size.is_finite() else arb(0)
+        size = size if size > 0 and size.is_finite() else arb(2) ** -(2**61)
         # An integrand known to 12 digits cannot be integrated to more.
         tolerance = arb(2) ** -(bits if state.agreement >= AGREEMENT else 48)
         try:

@@ -114,7 +114,7 @@ def full_like(a: Any, fill_value: Any, dtype: Any = None, shape: Any = None, **_
 
 
 def polyval(p: Any, x: Any) -> Any:
-    return functools.reduce(lambda total, coefficient: total * x + coefficient, to_exact(p), 0 * x)
+    return functools.reduce(lambda total, coefficient: total * x + coefficient, to_exact(p)[1:], p[0] + 0 * x)
 
 
 def where(condition: Any, *choices: Any) -> Any:

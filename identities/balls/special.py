@@ -41,14 +41,24 @@ def _too_large(*parameters: Real) -> bool:
 
 
 def _monotone(on_reals: Scalar) -> Scalar:
-    """For a function that is monotone in its last argument: a span there is bounded by its ends."""
+    """For a function that is monotone in its last argument, and so is bounded by its values at a ball's ends.
+
+    That is needed for a span, and where a series that cancels has magnified the ball's radius.
+    """
 
     def bounded(*args: Real) -> Any:
         *parameters, x = args
-        if type(x.value) is not Span or not within(x, 0):
+        if not (isinstance(x.value, arb) and within(x, 0)):
             return on_reals(*args)
-        ends = [on_reals(*parameters, Real(end)) for end in (x.value.lo, x.value.hi)]
-        return hull(*ends) if all(isinstance(end, arb) for end in ends) else UNKNOWN
+        if type(x.value) is not Span:
+            result = on_reals(*args)
+            if type(result) is not arb or result.rel_accuracy_bits() > min(x.value.rel_accuracy_bits(), ctx.prec) - 40:
+                return result
+        span = x.value if type(x.value) is Span else hull(x.value)
+        ends = [on_reals(*parameters, Real(end)) for end in (span.lo, span.hi)]
+        if not all(isinstance(end, arb) for end in ends):
+            return UNKNOWN
+        return hull(*ends) if span is x.value else arb(hull(*ends))
 
     return bounded
 

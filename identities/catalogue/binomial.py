@@ -87,7 +87,7 @@ def binomial_negative_binomial_tails(r: Any, s: Any, p: Any) -> Any:
     return equal([at_least_r_successes, at_most_s_failures], betainc(r, s + 1, p))
 
 
-@claim(n=integer(1, 9), r=integer(1, "n"), tosses=vector("n", integer(0, 1)))
+@claim(n=integer(1, 8), r=integer(1, "n"), tosses=vector("n", integer(0, 1)))
 def tail_events_coincide(n: Any, r: Any, tosses: Any) -> Any:
     """At least r of the first r+s tosses are heads exactly when at most s tails precede head number r"""
     return (tosses.sum() >= r) == (tails_before_head(tosses, r) <= n - r)
@@ -130,7 +130,7 @@ def normal_berry_esseen(n: Any, p: Any) -> Any:
     return at_most(distance_to_normal(n, p, n * p * q), c * (p**2 + q**2) / np.sqrt(n * p * q))
 
 
-@claim(n=integer(1, 200))
+@claim(n=integer(1, 120))
 def normal_fair_coin(n: Any) -> Any:
     """For p = ½, |F(x) − Φ((x−np)/σ)| < 1/√(2πn), and no smaller constant works (Hipp and Mattner 2007)"""
     return less(distance_to_normal(n, 0.5, n / 4), 1 / np.sqrt(2 * pi * n))

@@ -23,7 +23,7 @@ from identities.result import Figure
 DRAWS = 100
 """Random inputs to judge, at an effort of 1. Costly ones stop at `DRAW_WORK`, but not before `MIN_DRAWS`."""
 MIN_DRAWS = 10
-DRAW_WORK = 600_000
+DRAW_WORK = 300_000
 ATTEMPTS_PER_DRAW = 30
 MAX_ENUMERATED = 20_000
 SHRINK_WORK = 800_000

@@ -20,7 +20,7 @@ PRECISION = 128
 NOISE = 1e-13
 """A float margin this close to 0 may be rounding alone."""
 
-_EVENTS_PER_CALL = 30
+_EVENTS_PER_CALL = 36
 WORK_PER_CALL = 25
 """Exact operations that take about as long as one call in floats."""
 
@@ -68,7 +68,8 @@ class Probe:
                 self(point)
         finally:
             sys.setprofile(None)
-        self._cost_per_call = max(1.0, 2.0 ** round(math.log2(events / len(points) / _EVENTS_PER_CALL + 0.5)))
+        calls = events / len(points) + 5 * len(self.space.arguments)
+        self._cost_per_call = 2.0 ** (round(2 * math.log2(0.4 + calls / _EVENTS_PER_CALL)) / 2)
         self.cost = 0.0
 
     def __call__(self, point: Point) -> list[Reading] | None:

@@ -45,7 +45,9 @@ def blank_result(statement: Statement, seed: int) -> Result:
     except OSError:  # It was typed at a prompt.
         source = ""
     result = Result(statement.name, statement.kind, statement.text, seed, "error", erratum=statement.erratum)
-    return replace(result, topic=statement.function.__module__ or "", source=source)
+    module = statement.function.__module__ or ""
+    topic = inspect.cleandoc(statement.function.__globals__.get("__doc__") or module)
+    return replace(result, module=module, topic=topic, source=source)
 
 
 def run(

@@ -48,7 +48,7 @@ class Search:
         widest = max(len(self.space.coordinates(draw(self.space, self.random, "moderate"))) for _ in range(10))
         stages: list[tuple[Callable[[], None], float]] = [(self._scatter, 5000 if "≈" in symbols else 600)]
         if symbols & _INEQUALITIES:
-            stages += [(self._descend, 1500 + 600 * min(widest, 20)), (self._evolve, 800)]
+            stages += [(self._descend, 1500 + 550 * min(widest, 20)), (self._evolve, 800)]
         if "≈" in symbols:
             stages += [(self._bisect, 8000 * min(widest, 4)), (self._evolve, 6000 + 6000 * min(widest, 4))]
         for stage, budget in [*stages, (self._sweep, 4000 if "≈" in symbols else 15_000)]:

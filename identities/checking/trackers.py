@@ -93,7 +93,7 @@ class MeanTracker(Tracker):
 
         history = [(n, means[j], errors[j]) for n, means, errors in self.history if j < _SHOWN_ELEMENTS]
         counts, means, spreads = np.array([*history, (test.count, estimate, reach / 3)]).T
-        figure = Figure(f"{self.element(j)}the estimate and the claimed band", "samples", noun, [], log_x=True)
+        figure = Figure(f"{self.element(j)}The estimate and the claimed band", "samples", noun, [], log_x=True)
         figure.series.append(series("estimate", "line", counts, means))
         figure.series.extend(series("± 3 standard errors", "line", counts, means + s * spreads) for s in (3, -3))
         figure.series.extend(
@@ -153,7 +153,7 @@ class DistributionTracker(Tracker):
             + " and ".join(f"{p:.4g} for the {name}" for p, name in zip(test.values_at_gap, names, strict=True)),
         ]
         measures = {"claimed": 0, "within": test.within, "estimate": test.gap, "low": max(test.gap - test.radius, 0)}
-        figure = Figure(f"{self.element(j)}the two CDFs", "x", "P(X ≤ x)", [])
+        figure = Figure(f"{self.element(j)}The two CDFs", "x", "P(X ≤ x)", [])
         if len(test.cuts):
             bulk = (test.cdfs[0][1] > 0.004) & (test.cdfs[0][0] < 0.996)
             style = "steps" if len(test.cuts) < 100 else "line"

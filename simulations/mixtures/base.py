@@ -12,7 +12,7 @@ import numpy as np
 from scipy import sparse
 from sklearn.base import BaseEstimator, DensityMixin
 from sklearn.exceptions import ConvergenceWarning
-from sklearn.utils import check_array, check_random_state
+from sklearn.utils import assert_all_finite, check_array, check_random_state
 from sklearn.utils._param_validation import Interval, StrOptions
 from sklearn.utils.validation import check_is_fitted, check_non_negative, validate_data
 from tqdm import tqdm
@@ -21,13 +21,16 @@ from simulations.em import Run
 from simulations.mixtures.family import Family
 from simulations.mixtures.kernels.tiles import LABELS, POSTERIORS, SCORES
 from simulations.mixtures.rows import Rows
-from simulations.mixtures.sample import choose
+from simulations.mixtures.sample import choose, pooled
 from simulations.mixtures.search import Search
 
 
 def _check_values(x: Any, counts: bool) -> Any:
     """An array or CSR matrix of finite numbers. It keeps its type, so that nothing large is copied."""
-    x = check_array(x, accept_sparse="csr" if counts else False, input_name="X")
+    if type(x) is np.ndarray and x.ndim == 2 and x.size and x.dtype.kind == "f":
+        assert_all_finite(x, input_name="X")  # The rest of check_array would take longer than scoring a row.
+    else:
+        x = check_array(x, accept_sparse="csr" if counts else False, input_name="X")
     if x.dtype.kind not in "biuf":
         x = check_array(x, dtype=np.float64, input_name="X")
     if sparse.issparse(x) and not x.has_canonical_format:
@@ -130,7 +133,7 @@ class Mixture(DensityMixin, BaseEstimator):  # type: ignore[misc]
                 )
             size = self._sample_size(rows.width)
             indices, weights = choose(rows, size, rng)
-            sample = rows.take(indices)
+            sample, weights = pooled(rows.take(indices), weights)
             family = self._family(sample)
             rows.result_size = family.size
             tol = self.tol * min(1.0, rows.total_weight / present)
@@ -146,7 +149,9 @@ class Mixture(DensityMixin, BaseEstimator):  # type: ignore[misc]
         self._total_weight = rows.total_weight
         self._store(family, run)
         if self.tol and self.max_iter and not run.converged:
-            message = f"EM had not converged after {run.passes} passes: raise max_iter or tol, or use fewer components."
+            advice = "raise max_iter or tol, or use fewer components"
+            cause = advice if run.passes >= self.max_iter else "rounding swamps its steps, so use more components"
+            message = f"EM had not converged after {run.passes} passes: {cause}."
             warnings.warn(message, ConvergenceWarning, stacklevel=2)
         return self
 

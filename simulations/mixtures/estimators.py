@@ -6,6 +6,7 @@ from numbers import Integral, Real
 from typing import Any, ClassVar
 
 import numpy as np
+from sklearn.utils import ClassifierTags
 from sklearn.utils._param_validation import Interval, StrOptions
 
 from simulations.em import Run
@@ -201,7 +202,7 @@ class MultinomialMixture(Mixture):
 
     def __init__(
         self,
-        n_components: int = 1,
+        n_components: int = 2,
         *,
         alpha: float = 0,
         tol: float = 1e-4,
@@ -227,6 +228,8 @@ class MultinomialMixture(Mixture):
     def __sklearn_tags__(self) -> Any:
         tags = super().__sklearn_tags__()
         tags.input_tags.sparse = tags.input_tags.positive_only = True
+        # scikit-learn's checks read this to learn the width of `predict_proba`, for any estimator of sparse data.
+        tags.classifier_tags = ClassifierTags(multi_class=self.n_components != 2)
         return tags
 
     def _work(self, x: Any) -> float:

@@ -19,6 +19,10 @@ class Family(Protocol):
     components: int
     work: float
     """Multiplications that a pass spends on one row."""
+    seeks_outliers: bool
+    """Whether rows that score very low are a sign of a small cluster."""
+    ruggedness: float
+    """The share of the full search that small data needs: fewer parameters make fewer optima."""
     size: int
     """The length of the parameter vector."""
 
@@ -33,5 +37,8 @@ class Family(Protocol):
     def widen(self, theta: Any) -> Any:
         """Make parameters that were fitted to a sample fit to meet rows outside it."""
 
-    def scorer(self, theta: Any) -> Callable[[Any], Any] | None:
-        """A function from a piece to how well each row fits, if rows that fit badly can call for a component."""
+    def scorer(self, theta: Any) -> Callable[..., Any]:
+        """A function of a piece and of what is `wanted` for each of its rows."""
+
+    def split(self, theta: Any, kept: int, dropped: int, row: Any) -> Any:
+        """The parameters with one component given up, to become the half of another that lies towards a row of it."""

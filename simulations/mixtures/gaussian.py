@@ -3,7 +3,7 @@
 import functools
 import itertools
 import math
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -13,7 +13,7 @@ from simulations.mixtures.kernels import gaussian as kernels
 from simulations.mixtures.kernels.gaussian import DIAGONAL, FULL, MAX_CANCELLATION, SPHERICAL, TIED
 from simulations.mixtures.kernels.kmeans import kmeans
 from simulations.mixtures.kernels.sweeps import LINEAR
-from simulations.mixtures.kernels.tiles import SCORES
+from simulations.mixtures.kernels.tiles import POSTERIORS, SCORES
 from simulations.mixtures.rows import Rows
 from simulations.mixtures.sweep import Sweep, log_likelihood, make_units
 
@@ -21,6 +21,8 @@ KINDS = {"full": FULL, "tied": TIED, "diag": DIAGONAL, "spherical": SPHERICAL}
 
 FLOOR = 1e-8
 """The least variance in any direction, as a share of the squared local scale."""
+_REGULARISING = 1e-3
+"""A floor above this is meant to bind, and a component that rests on it has not collapsed."""
 
 
 def work_per_row(kind: int, components: int, d: int) -> float:
@@ -76,6 +78,8 @@ def make_scorer(kind: int, centre: Any, scale: Any, theta: Any, components: int,
 
 
 class Gaussians:
+    seeks_outliers = True
+
     def __init__(self, kind: int, components: int, sample: Any, least_variance: float | None, starts: str) -> None:
         """`sample` sets the coordinates. `least_variance` is in the data's units, or None to follow the local scale."""
         self.kind, self.components, self.d, self.kinds_of_start = kind, components, sample.shape[1], starts
@@ -91,6 +95,7 @@ class Gaussians:
         self.units = make_units(self.centre, self.scale)
         self.shape = (1 if kind == TIED else components, self.d if kind <= TIED else 1, self.d)
         self.size = components * (self.d + 1) + math.prod(self.shape)
+        self.ruggedness = 1.0 if kind <= TIED and self.d > 1 else min(1.0, 0.25 + self.size / 400)
         self.work = work_per_row(kind, components, self.d)
 
     def pack(self, weights: Any, means: Any, covariances: Any) -> Any:
@@ -187,7 +192,7 @@ class Gaussians:
 
     def flat_directions(self, theta: Any) -> Any:
         """For each covariance, the number of directions in which it lies on the floor."""
-        covariances, floor = self.unpack(theta)[2], np.where(self.floor > 0, self.floor, FLOOR)
+        covariances, floor = self.unpack(theta)[2], np.clip(self.floor, FLOOR, _REGULARISING)
         if self.kind > TIED:
             return (covariances[:, 0] < 1.01 * floor).sum(axis=1)
         return (np.linalg.eigvalsh(covariances / np.sqrt(np.outer(floor, floor))) < 1.01).sum(axis=1)
@@ -208,7 +213,11 @@ class Gaussians:
         """Whether a component has too few points for its parameters, or has collapsed other than on a point mass."""
         weights, means, _ = self.unpack(theta)
         needed = {FULL: 2 * (self.d + 1), TIED: 0}.get(self.kind, min(2 * (self.d + 1), 10))
-        if weights.min() * sample.total_weight < needed * min(1, sample.weights.mean()):
+        points = weights * sample.total_weight
+        if points.min() < needed and sample.weights.min() < 1:  # A row of small weight is still a whole point.
+            posteriors = functools.partial(self.scorer(theta), wanted=POSTERIORS)
+            points = np.maximum(sample.weights, 1) @ sample.map(posteriors, (self.components,), float)
+        if points.min() < needed:
             return True
         collapsed = self.collapsed(theta)
         if self.kind == TIED or not len(collapsed):
@@ -217,14 +226,25 @@ class Gaussians:
         return not all(flat[k] == self.d and self._stands_out(means[k], sample) for k in collapsed)
 
     def _stands_out(self, point: Any, sample: Rows) -> bool:
-        """A real point mass outweighs its neighbours. In rounded data every value is tied, and none of them does."""
-        nearest = sample.weights[np.argsort((((sample.x - self.centre) / self.scale - point) ** 2).sum(axis=1))[:5]]
-        return bool(len(nearest) < 5 or nearest[0] >= 4 * np.median(nearest[1:]))
+        """A real point mass outweighs its neighbours or lies far from them. A tie in rounded data does neither."""
+        distances = np.linalg.norm((sample.x - self.centre) / self.scale - point, axis=1)
+        if len(nearest := np.argsort(distances)[:5]) < 5:
+            return True
+        weights, (_, first, *_, fourth) = sample.weights[nearest], distances[nearest]
+        return bool(weights[0] >= 3 * np.median(weights[1:]) + 6 * min(1, weights.min()) or first > 3 * (fourth - first) > 0)
 
     def widen(self, theta: Any) -> Any:
         return theta
 
-    def scorer(self, theta: Any) -> Callable[[Any], Any]:
+    def split(self, theta: Any, kept: int, dropped: int, row: Any) -> Any:
+        weights, means, covariances = self.unpack(theta.copy())
+        offset = ((row[0] - self.centre) / self.scale - means[kept]) / 2
+        means[dropped], means[kept] = means[kept] + offset, means[kept] - offset
+        weights[[kept, dropped]] = weights[kept] / 2
+        covariances[dropped % len(covariances)] = covariances[kept % len(covariances)]
+        return self.pack(weights, means, covariances)
+
+    def scorer(self, theta: Any) -> Scorer:
         return make_scorer(self.kind, self.centre, self.scale, theta, self.components, self.factor(theta))
 
 

@@ -74,6 +74,9 @@ def make_scorer(weights: Any, probabilities: Any) -> Scorer:
 
 
 class Multinomials:
+    seeks_outliers = False  # A long row scores low whatever its cluster.
+    ruggedness = 1.0
+
     def __init__(self, components: int, x: Any, alpha: float) -> None:
         self.components, self.d, self.alpha = components, x.shape[1], float(alpha)
         self.size, self.work = components * (self.d + 1), work_per_row(x, components)
@@ -134,5 +137,12 @@ class Multinomials:
         weights, probabilities = self.unpack(theta)
         return pack(weights + 1e-9, probabilities + 0.01 * (weights @ probabilities) + 0.001 / self.d)
 
-    def scorer(self, theta: Any) -> None:
-        return None
+    def scorer(self, theta: Any) -> Scorer:
+        return make_scorer(*self.unpack(theta))
+
+    def split(self, theta: Any, kept: int, dropped: int, row: Any) -> Any:
+        weights, probabilities = self.unpack(self.widen(theta))
+        counts = np.ravel(row.toarray() if sparse.issparse(row) else row)
+        probabilities[dropped] = 0.7 * probabilities[kept] + 0.3 * counts / max(counts.sum(), 1e-300)
+        weights[[kept, dropped]] = weights[kept] / 2
+        return pack(weights, probabilities)

@@ -2,27 +2,26 @@
 
 Each sweep takes (x, weights, units, terms, components, form, wanted, stats, out). `terms` holds the parameters as the
 form needs them. With `wanted` = STATISTICS it adds to `stats`; otherwise it writes one row of `out` for each of x.
-Either way the log-likelihood is added to the first column of the last three rows of `stats`.
+Except for LABELS, the log-likelihood is added to the first column of the last three rows of `stats`.
 """
 
 from typing import Any
 
 import numpy as np
 
-from simulations.mixtures.kernels.softmax import WEIGHT, softmax
+from simulations.mixtures.kernels.softmax import WEIGHT
 from simulations.mixtures.kernels.tiles import (
     BLOCK,
     PITCH,
-    SCORES,
     STATISTICS,
     add_products,
     combine,
+    finish_block,
     four_combinations,
     load_block,
     load_weights,
     new_block,
     padded,
-    write_rows,
 )
 from simulations.mixtures.kernels.vectors import (
     STRIP,
@@ -162,9 +161,8 @@ def linear_sweep(
         length = _load(x, weights, units, start, count, block, per_row)
         _add_features(form, d, length, block)
         combine(terms, features, components, block, length, joint, x, start + BLOCK)
-        softmax(joint, components, length, per_row, wanted == SCORES or len(weights) > 0, stats)
+        finish_block(wanted, joint, components, per_row, len(weights) > 0, stats, start, count, out)
         if wanted != STATISTICS:
-            write_rows(wanted, joint, components, per_row, start, count, out)
             continue
         for j in range(0, features, 3):
             add_products(block, j, joint, 0, components, length, stats, 0)
@@ -185,9 +183,8 @@ def centred_sweep(
                 _full_densities(terms, k, d, block, length, one_strip, joint)
             else:
                 _diagonal_densities(terms, k, d, block, length, joint)
-        softmax(joint, components, length, per_row, wanted == SCORES or len(weights) > 0, stats)
+        finish_block(wanted, joint, components, per_row, len(weights) > 0, stats, start, count, out)
         if wanted != STATISTICS:
-            write_rows(wanted, joint, components, per_row, start, count, out)
             continue
         for k in range(components):
             if form == CENTRED_FULL:
@@ -212,7 +209,7 @@ def sparse_sweep(
     in_strips = lanes - lanes % STRIP
     for start in range(0, n, BLOCK):
         count = min(BLOCK, n - start)
-        length = load_weights(weights, start, count, per_row)
+        load_weights(weights, start, count, per_row)
         for i in range(count):
             entries = range(indptr[start + i] - indptr[0], indptr[start + i + 1] - indptr[0])
             for entry in range(entries.stop, min(entries.stop + len(entries), len(indices))):
@@ -229,9 +226,8 @@ def sparse_sweep(
                 store(one_row, 0, k, one)
             for k in range(components):
                 joint[k, i] = one_row[0, k]
-        softmax(joint, components, length, per_row, wanted == SCORES or len(weights) > 0, stats)
+        finish_block(wanted, joint, components, per_row, len(weights) > 0, stats, start, count, out)
         if wanted != STATISTICS:
-            write_rows(wanted, joint, components, per_row, start, count, out)
             continue
         for i in range(count):
             for k in range(components):

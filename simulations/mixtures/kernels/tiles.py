@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 from numba.extending import register_jitable
 
-from simulations.mixtures.kernels.softmax import SCORE, WEIGHT
+from simulations.mixtures.kernels.softmax import SCORE, WEIGHT, softmax
 from simulations.mixtures.kernels.vectors import (
     STRIP,
     WIDTH,
@@ -16,9 +16,11 @@ from simulations.mixtures.kernels.vectors import (
     at,
     fma,
     helper,
+    if_less,
     load,
     load_rows,
     load_strip,
+    maximum,
     prefetch,
     store,
     strip,
@@ -121,17 +123,19 @@ def add_products(threes: Any, j: int, fours: Any, first: int, last: int, length:
 
 
 @helper
-def write_rows(wanted: int, posterior: Any, components: int, per_row: Any, start: int, count: int, out: Any) -> None:
-    """Copy a block's scores, posteriors or most probable components to its rows of `out`."""
-    for i in range(count):
-        if wanted == SCORES:
-            out[start + i, 0] = per_row[SCORE, i]
-        elif wanted == POSTERIORS:
-            for k in range(components):
-                out[start + i, k] = at(posterior, k, i)
-        else:
-            best, top = 0, -1.0
-            for k in range(components):
-                best = k if at(posterior, k, i) > top else best
-                top = max(top, at(posterior, k, i))
-            out[start + i, 0] = best
+def finish_block(
+    wanted: int, joint: Any, components: int, per_row: Any, weighted: bool, stats: Any, start: int, count: int, out: Any
+) -> None:
+    """From log P(xᵢ, k) to weighted posteriors in `joint`, and to whatever is wanted in the block's rows of `out`."""
+    length = padded(count, STRIP)
+    if wanted != LABELS:
+        softmax(joint, components, length, per_row, weighted or wanted == SCORES, stats)
+    else:
+        for i in range(0, length, STRIP):
+            best, top = strip(0.0), load_strip(joint, 0, i)
+            for k in range(1, components):
+                best, top = if_less(top, load_strip(joint, k, i), k, best), maximum(load_strip(joint, k, i), top)
+            store(per_row, SCORE, i, best)
+    for i in range(count if wanted != STATISTICS else 0):
+        for k in range(out.shape[1]):
+            out[start + i, k] = at(joint, k, i) if wanted == POSTERIORS else at(per_row, SCORE, i)

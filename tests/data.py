@@ -1,0 +1,20 @@
+"""Real data, which is not part of the project. Put the CSV files in ../shared/data, or name a folder in IDENTITIES_DATA."""
+
+import os
+from pathlib import Path
+
+import numpy as np
+import pytest
+from sklearn.datasets import load_iris
+
+FOLDER = Path(os.environ.get("IDENTITIES_DATA", Path(__file__).parents[2] / "shared" / "data"))
+
+
+def load(name):
+    """The rows, and their weights or None."""
+    if name == "iris":
+        return load_iris().data, None
+    if not (FOLDER / f"{name}.csv").exists():
+        pytest.skip(f"{name}.csv is outside data, and is not in {FOLDER}")
+    table = np.loadtxt(FOLDER / f"{name}.csv", delimiter=",", skiprows=1)
+    return (table[:, :2], table[:, 2]) if name == "saxony" else (table, None)
