@@ -7,21 +7,48 @@ import importlib
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from identities.api import *  # noqa: F403
+    from identities.balls.array import exact
+    from identities.balls.calculus import derivative, integral
+    from identities.balls.distributions import Beta, Binomial, Gamma, NegativeBinomial, Normal, Poisson
+    from identities.balls.number import e, euler_gamma, pi
+    from identities.checking.run import check
+    from identities.domains import (
+        complex_number,
+        integer,
+        matrix,
+        positive,
+        positive_definite,
+        probabilities,
+        real,
+        symmetric,
+        vector,
+    )
+    from identities.errors import StatementError
+    from identities.figures import plot
+    from identities.relations import assume, at_least, at_most, close, equal, greater, less
+    from identities.result import Result
+    from identities.statements import claim, effort, erratum, example, simulation
+    from identities.statistical import follows, mean_at_least, mean_at_most, mean_is, probability_is, same_distribution
+
+_MODULES = (
+    *("statements", "errors", "result", "domains", "relations", "statistical", "figures"),
+    *("balls.array", "balls.number", "balls.calculus", "balls.distributions", "checking.run"),
+)
+"""Searched in this order for a public name."""
 
 
 def __getattr__(name: str) -> Any:
     # `from identities import plugin` asks for the attribute first, and must not load NumPy by asking.
     if name not in __all__:
         raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
-    return getattr(importlib.import_module("identities.api"), name)
+    modules = (importlib.import_module(f"identities.{module}") for module in _MODULES)
+    return next(vars(module)[name] for module in modules if name in vars(module))
 
 
 def __dir__() -> list[str]:
     return __all__
 
 
-# ruff: noqa: F405
 __all__ = [
     "Beta", "Binomial", "Gamma", "NegativeBinomial", "Normal", "Poisson", "Result", "StatementError",
     "assume", "at_least", "at_most", "check", "claim", "close", "complex_number", "derivative", "e", "effort", "equal",

@@ -41,7 +41,9 @@ class Interval:
         if regime == "spread" or (regime == "wild" and random.random() < 0.5):
             distance = 10 ** random.uniform(-1, 1) if random.random() < 0.2 else scale ** random.uniform(-1, 1)
         else:
-            distance = 10 ** random.uniform(*random.choice(_DECADES)) if regime == "wild" else scale * abs(random.gauss(0, 1))
+            distance = (
+                10 ** random.uniform(*random.choice(_DECADES)) if regime == "wild" else scale * abs(random.gauss(0, 1))
+            )
         return self._at_distance(random, distance)
 
     def _share_uniform(self) -> float:

@@ -22,6 +22,11 @@ def series(label: str, style: Any, x: Any, y: Any) -> Series:
     return Series(label, style, x[kept].tolist(), y[kept].tolist())
 
 
+def _detail(drawn: list[Series]) -> int:
+    """The heights that the eye can tell apart."""
+    return sum(len(np.unique(np.round(100 * np.subtract(s.y, s.y[0]) / (np.ptp(s.y) + 1e-6)))) for s in drawn if s.y)
+
+
 def plot(
     title: str,
     *,
@@ -32,14 +37,14 @@ def plot(
 ) -> None:
     """Show floats, given as `{label: (x, y)}`, beside the running statement in the HTML report.
 
-    A statement runs many times; of the plots with one title, the first with the most points is kept.
+    A statement runs many times; of the plots with one title, the first with the most detail is kept.
     """
     figures = _collected.get()
     if figures is None:
         return
     drawn = [series(label, "line", *xy) for label, xy in (lines or {}).items()]
     drawn += [series(label, "points", *xy) for label, xy in (points or {}).items()]
-    if title not in figures or sum(len(s.x) for s in drawn) > sum(len(s.x) for s in figures[title].series):
+    if title not in figures or _detail(drawn) > _detail(figures[title].series):
         figures[title] = Figure(title, x_label, y_label, drawn)
 
 

@@ -98,7 +98,8 @@ def pytest_pyfunc_call(pyfuncitem: pytest.Function) -> bool | None:
     if pyfuncitem.instance is not None:
         fixtures[parameters[0]] = pyfuncitem.instance
     # An erratum saves nothing, so that each run shows that the search can find its counterexample.
-    saved = None if statement.erratum else SavedFailure(config.rootpath / ".hypothesis" / "examples", pyfuncitem.nodeid)
+    test = f"{pyfuncitem.location[0]}::{pyfuncitem.location[2]}"
+    saved = None if statement.erratum else SavedFailure(config.rootpath / ".hypothesis" / "examples", test)
     try:
         result = run(statement, config.stash[_SEED], config.getoption("claims_effort"), fixtures, saved)
     except StatementError as error:
@@ -153,8 +154,8 @@ class _Reporter:
         if hasattr(report, "claim_result"):
             self.records.append((report, report.claim_result))
 
-    def _results(self) -> dict[str, "Result"]:
-        """By test id, in the order of the source, whichever worker finished first."""
+    def _results(self) -> list[tuple[str, "Result"]]:
+        """Test ids and results, in the order of the source, whichever worker finished first."""
         import json
 
         from identities.result import Result
@@ -162,7 +163,7 @@ class _Reporter:
         ordered = sorted(
             self.records, key=lambda record: (record[0].location[0], record[0].location[1] or 0, record[0].nodeid)
         )
-        return {report.nodeid: Result.from_json(json.loads(text)) for report, text in ordered}
+        return [(report.nodeid, Result.from_json(json.loads(text))) for report, text in ordered]
 
     def pytest_sessionfinish(self) -> None:
         if path := self.paths["json"]:
@@ -172,14 +173,16 @@ class _Reporter:
         if path := self.paths["report"]:
             from identities.reports.page import as_page
 
-            path.write_text(as_page(self._results(), self.config.stash[_SEED]), encoding="utf-8")
+            path.write_text(as_page([r for _, r in self._results()], self.config.stash[_SEED]), encoding="utf-8")
 
     def pytest_terminal_summary(self, terminalreporter: pytest.TerminalReporter) -> None:
         if self.records:
             from identities.reports.terminal import summary
 
             terminalreporter.section("claims")
-            for line in summary(self._results(), self.config.stash[_SEED], self.config.get_verbosity() > 0):
+            for line in summary(
+                [r for _, r in self._results()], self.config.stash[_SEED], self.config.get_verbosity() > 0
+            ):
                 terminalreporter.line(line)
             for path in filter(None, self.paths.values()):
                 terminalreporter.line(f"Wrote {path}")

@@ -53,7 +53,7 @@ def _relate(name: str, symbol: str, a: Any, b: Any, *tolerances: Any) -> Relatio
 
 
 def _check_shapes(name: str, *shapes: tuple[int, ...]) -> None:
-    """One side may be repeated to fit the other. Stretching both, as a column against a row, is nearly always a slip."""
+    """One side may be repeated to fit the other. Stretching both, as a column against a row, is usually a slip."""
     small, large = sorted(shapes, key=lambda shape: (len(shape), math.prod(shape)))
     kept_dimensions = len(small) == len(large) > 1 and all(m in (1, n) for m, n in zip(small, large, strict=True))
     if not (kept_dimensions or large[len(large) - len(small) :] == small):
@@ -91,7 +91,7 @@ def greater(a: Any, b: Any) -> Relation:
 def close(computed: Any, exact: Any, *, rtol: Any, atol: Any = 0) -> Relation:
     """|computed − exact| ≤ atol + rtol·|exact|, where `computed` is floating-point code's result, taken as it is."""
     for name, tolerance in (("rtol", rtol), ("atol", atol)):
-        if not (isinstance(tolerance, numbers.Real | Number) and 0 <= tolerance < math.inf):
+        if not (isinstance(tolerance, numbers.Real | Number) and not tolerance < 0 and tolerance < math.inf):
             raise StatementError(f"close({name}={tolerance!r}) needs one finite number, at least 0.")
     state.converted = state.converted or current_line()
     return _relate("close", "≈", to_exact(computed, binary_value), exact, binary_value(rtol), binary_value(atol))

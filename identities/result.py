@@ -84,4 +84,5 @@ class Result:
     def from_json(cls, record: dict[str, Any]) -> "Result":
         figures = [Figure(**f | {"series": [Series(**s) for s in f["series"]]}) for f in record["figures"]]
         known = {f.name for f in dataclasses.fields(cls)}
-        return cls(**{name: value for name, value in record.items() if name in known} | {"figures": figures})
+        plain = {name: value for name, value in record.items() if name in known - {"figures"}}
+        return cls(**plain, figures=figures)

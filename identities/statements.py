@@ -1,4 +1,4 @@
-"""`@claim`, `@simulation` and their modifiers. A statement is an inert record, built with the standard library alone."""
+"""`@claim`, `@simulation` and their modifiers. A statement is an inert record that needs only the standard library."""
 
 import functools
 import inspect

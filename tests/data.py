@@ -1,4 +1,4 @@
-"""Real data, which is not part of the project. Put the CSV files in ../shared/data, or name a folder in IDENTITIES_DATA."""
+"""Real data, which is not part of the project. IDENTITIES_DATA may name the folder of its CSV files."""
 
 import os
 from pathlib import Path

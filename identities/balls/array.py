@@ -10,7 +10,7 @@ import numpy as np
 
 from identities.balls.number import HOOKS, ONE, UFUNCS, ZERO, Number, from_float, is_scalar, lift
 from identities.balls.order import PREDICATES
-from identities.balls.state import setting, state
+from identities.balls.state import outside_claims, setting, state
 from identities.errors import NotDefined, StatementError
 
 FUNCTIONS: dict[Any, Callable[..., Any]] = {}
@@ -47,15 +47,15 @@ class ExactArray(np.ndarray[Any, Any]):
     def __pow__(self, exponent: Any) -> Any:  # type: ignore[override]
         return np.power(self, exponent)
 
-    def astype(self, dtype: Any, *args: Any, **kwargs: Any) -> Any:  # type: ignore[override]
+    def astype(self, dtype: Any, *args: Any, **kwargs: Any) -> Any:
         return self.copy() if np.dtype(dtype) == object else self.view(np.ndarray).astype(dtype, *args, **kwargs)
 
-    @property
-    def real(self) -> Any:  # type: ignore[override]
+    @property  # type: ignore[misc]
+    def real(self) -> Any:
         return each(lambda x: x.real, self)
 
-    @property
-    def imag(self) -> Any:  # type: ignore[override]
+    @property  # type: ignore[misc]
+    def imag(self) -> Any:
         return each(lambda x: x.imag, self)
 
     mean, var, std = _as_method(np.mean), _as_method(np.var), _as_method(np.std)
@@ -72,7 +72,7 @@ def _as_index(key: Any) -> Any:
     if isinstance(key, tuple):
         return tuple(map(_as_index, key))
     if isinstance(key, Number):
-        return operator.index(key)  # type: ignore[arg-type]
+        return operator.index(key)
     if isinstance(key, list | np.ndarray) and has_exact(key):
         return np.frompyfunc(operator.index, 1, 1)(objects(key)).astype(np.intp)
     return key
@@ -153,12 +153,14 @@ def _on_objects(ufunc: np.ufunc) -> Any:
 
 
 def call_ufunc(ufunc: Any, method: str, *inputs: Any, out: Any = None, **options: Any) -> Any:
+    if state.idle:
+        return outside_claims(call_ufunc, ufunc, method, *inputs, out=out, **options)
     if method == "__call__" and not (out or options) and ufunc in UFUNCS and all(map(is_scalar, inputs)):
         return UFUNCS[ufunc](*map(lift, inputs))
     if ufunc in _LOGICAL:
         options.pop("dtype", None)
         return getattr(ufunc, method)(*(objects(x).astype(bool) for x in inputs), **options)
-    if options.pop("dtype", None) not in (None, object):
+    if options.pop("dtype", None) not in (None, object) and ufunc not in PREDICATES:
         raise StatementError(f"{ufunc.__name__} with dtype=... would round an exact value: leave dtype out.")
     if method == "at":
         return _on_objects(ufunc).at(objects(inputs[0]), _as_index(inputs[1]), *map(objects, inputs[2:]))
@@ -168,7 +170,7 @@ def call_ufunc(ufunc: Any, method: str, *inputs: Any, out: Any = None, **options
         result = FUNCTIONS[ufunc](*map(to_exact, inputs))
     else:
         operands = [objects(x) for x in inputs]
-        if method == "reduce" and ufunc in _IDENTITIES and options.get("initial", np._NoValue) is np._NoValue:  # type: ignore[attr-defined]
+        if method == "reduce" and ufunc in _IDENTITIES and options.get("initial", np._NoValue) is np._NoValue:
             options["initial"] = _IDENTITIES[ufunc]
         result = getattr(_on_objects(ufunc), method)(*operands, **options)
         result = np.asarray(result, dtype=bool)[()] if ufunc in PREDICATES else wrap(result)
@@ -181,7 +183,7 @@ def call_ufunc(ufunc: Any, method: str, *inputs: Any, out: Any = None, **options
 
 
 def _lift_floats(x: Any) -> Any:
-    """Make floats exact before NumPy's code can mix them with its own constants."""
+    """Make floats exact before NumPy's code can mix them with its own constants, which are trusted."""
     if isinstance(x, list | tuple):
         return type(x)(map(_lift_floats, x))
     is_float = isinstance(x, float | complex) or (isinstance(x, np.ndarray) and x.dtype.kind in "fc")
@@ -200,11 +202,13 @@ def _restore(result: Any) -> Any:
 
 def call_function(function: Any, args: Any, kwargs: dict[str, Any]) -> Any:
     """Run our version of a NumPy function, or else NumPy's own, where any fall to floats is an error."""
+    if state.idle:
+        return outside_claims(call_function, function, args, kwargs)
     args, kwargs = _lift_floats(args), {name: _lift_floats(x) for name, x in kwargs.items()}
     if function in FUNCTIONS:
         return FUNCTIONS[function](*args, **kwargs)
     name = f"{function.__module__}.{function.__name__}"
-    with setting(inside_numpy=state.inside_numpy or name):
+    with setting(inside_numpy=state.inside_numpy or name, trusting=True):
         try:
             return _restore(function._implementation(*args, **kwargs))
         except NotDefined:

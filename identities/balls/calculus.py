@@ -44,7 +44,7 @@ def integral(f: Callable[[Any], Any], a: Any, b: Any) -> Any:
     estimated, and the report says so.
     """
     if state.idle:
-        with evaluation(384, careful=True, written={id(a): a, id(b): b}):
+        with evaluation(384, careful=True, trusting=True):
             return integral(f, a, b)
     if np.ndim(a) or np.ndim(b):
         return each(lambda lo, hi: integral(f, lo, hi), a, b)

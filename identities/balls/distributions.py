@@ -188,7 +188,8 @@ class Beta(Continuous):
         return _beta_kernel(x, a - 1, b - 1, lambda: 1 / special.beta(a, b), lambda: -special.betaln(a, b))
 
     def _tail(self, upper: bool, x: Any, *parameters: Any) -> Any:
-        return _beta_tail(upper, *parameters, x) if 0 < x < 1 else (x <= 0) == upper
+        a, b = parameters
+        return _beta_tail(upper, a, b, x) if 0 < x < 1 else (x <= 0) == upper
 
 
 class Gamma(Continuous):

@@ -171,7 +171,7 @@ def log(x: Any) -> Any:
 
 def logaddexp(a: Any, b: Any) -> Any:
     if Dual in (type(a), type(b)):
-        high, low = (a, b) if a >= b else (b, a)
+        high, low = (a, b) if plain(a) >= plain(b) else (b, a)
     else:
         high, low = maximum(a, b), minimum(a, b)
     return high if type(high) is Infinity else high + log1p(exp(low - high))

@@ -7,7 +7,7 @@ from typing import Any
 from flint import acb, arb, ctx
 
 from identities.balls.number import ONE, UNKNOWN, ZERO, Complex, Dual, Infinity, Real, Undefined, lift, simplest
-from identities.balls.state import evaluation, state
+from identities.balls.state import state
 from identities.errors import StatementError
 
 Scalar = Callable[..., Any]
@@ -29,9 +29,6 @@ class Function:
     work: int = 4
 
     def __call__(self, *args: Any) -> Any:
-        if state.idle:
-            with evaluation(written={id(x): x for x in args}):
-                return self(*args)
         args = tuple(map(lift, args))
         top = args[0] if len(args) == 1 else max(args, key=lambda x: x.rank)
         if type(top) is Real:
@@ -51,9 +48,14 @@ class Function:
         values, slopes = zip(*map(top.split, args), strict=True)
         total = ZERO
         for i, slope in enumerate(slopes):
-            if not (type(slope) is Real and slope.sign() == 0):
-                partial = self.slopes[i] if i < len(self.slopes) else None
-                total = total + (partial or _numeric_slope(self, i))(*values) * slope
+            if args[i].rank != top.rank:
+                continue
+            partial = ((self.slopes[i] if i < len(self.slopes) else None) or _numeric_slope(self, i))(*values)
+            # Where the chain rule fails the derivative may still exist, as that of √(x²)² does at 0.
+            if type(partial) is Undefined:
+                state.guessed = True
+                partial = ZERO if slope == 0 else UNKNOWN
+            total = total + partial * slope
         return top.join(self(*values), total)
 
     def _at_complex(self, args: Sequence[Any]) -> Any:

@@ -17,7 +17,7 @@ from typing import Any
 import numpy as np
 from flint import acb, arb, fmpq, fmpz
 
-from identities.balls.state import MAX_LENGTH, current_line, evaluation, package_of, state
+from identities.balls.state import MAX_LENGTH, current_line, outside_claims, package_of, state
 from identities.errors import Exhausted, NotDefined, StatementError, Unsettled
 
 FLOAT_ACCURACY = 2.0**-40
@@ -45,8 +45,7 @@ def _arithmetic(op: Operator, reflected: bool = False) -> Operator:
 
     def method(a: Any, b: Any) -> Any:
         if state.idle:
-            with evaluation(written={id(b): b}):
-                return method(a, b)
+            return outside_claims(method, a, b)
         if reflected:
             a, b = b, a
         if type(a) is not Real or type(b) is not Real:
@@ -65,6 +64,8 @@ def _arithmetic(op: Operator, reflected: bool = False) -> Operator:
 
 def _through(ufunc: np.ufunc, reflected: bool = False) -> Callable[..., Any]:
     def method(*operands: Any) -> Any:
+        if state.idle:
+            return outside_claims(method, *operands)
         operands = operands[::-1] if reflected else operands
         if type(operands[0]) is Real and type(operands[-1]) is Real:
             return UFUNCS[ufunc](*operands)
@@ -439,11 +440,13 @@ def lift(x: Any) -> Any:
     if type(x) is int:
         return Real(fmpq(x))
     if isinstance(x, Number):
-        return Real(x.compute()) if isinstance(x, Constant) else x
+        if isinstance(x, Constant):
+            return outside_claims(lift, x) if state.idle else Real(x.compute())
+        return x
     if isinstance(x, int | np.integer | np.bool_):
         return Real(fmpq(int(x)))
     if isinstance(x, float | np.floating | complex | np.complexfloating):
-        return from_float(x, written=state.idle or bool(state.inside_numpy) or id(x) in state.written)
+        return from_float(x, written=state.trusting or id(x) in state.written)
     if isinstance(x, Fraction | Decimal):
         return Real(fmpq(*x.as_integer_ratio()))
     if isinstance(x, fmpz | fmpq):
@@ -472,7 +475,7 @@ def from_float(x: Any, written: bool) -> Any:
     if not state.idle:
         state.inexact = state.inexact or current_line()
         state.agreement = min(state.agreement, FLOAT_AGREEMENT)
-    accuracy, tiny = _accuracy(type(x))
+    accuracy, tiny = _accuracy(np.dtype(type(x)))
     return Real(arb(float(x), abs(float(x)) * accuracy + (0 if written else tiny)))
 
 

@@ -49,11 +49,13 @@ def certain_order(a: Any, b: Any) -> int | None:
 
 def compare(a: Any, b: Any) -> int:
     """The sign of a − b. Sides that agree count as equal, and the state records the guess."""
+    is_moving = type(a) is Dual or type(b) is Dual
     if type(a) is not Real or type(b) is not Real:
         a, b = map(_ordered, (a, b))
     state.work += 1
     order = certain_order(a, b)
     if order is not None:
+        state.guessed |= is_moving and order == 0  # At a kink, the slope of one branch proves nothing.
         return order
     if state.forced_sign is not None:
         return state.forced_sign

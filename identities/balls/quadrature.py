@@ -270,7 +270,7 @@ def _double_exponential(f: Integrand, a: Real, b: Any) -> Any | None:
                 # Each level about doubles the correct digits; count on half as many again.
                 error = ((total.mid() - previous.mid()).abs_upper() / size).upper() ** 1.5
                 if error < tolerance * 256:
-                    return total + arb(0, (error + 256 * tolerance) * size + sum(tails))
+                    return total + arb(0, (error + 256 * tolerance) * size + sum(filter(None, tails)))
             previous, spacing = total, spacing // 2
             negligible = size * tolerance
             live = [index for index, x in terms.items() if not x.abs_upper() < negligible]

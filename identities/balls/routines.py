@@ -144,6 +144,7 @@ FUNCTIONS.update(
         np.empty_like: lambda a, *args, **kwargs: full_like(a, 0, *args, **kwargs),
         np.ones_like: lambda a, *args, **kwargs: full_like(a, 1, *args, **kwargs),
         np.polyval: polyval,
+        np.nansum: lambda a, *args, **kwargs: np.sum(where(np.isnan(a), 0, a), *args, **kwargs),
         np.where: where,
         np.einsum: einsum,
         np.vdot: lambda a, b: np.sum(np.conjugate(np.ravel(to_exact(a))) * np.ravel(to_exact(b))),

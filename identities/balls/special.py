@@ -8,10 +8,11 @@ from flint import acb, arb, ctx, fmpq, fmpz
 from scipy import special
 from scipy.special import _ufuncs
 
+from identities.balls.array import each
 from identities.balls.elementary import INFINITY, exp, log, log1p, logaddexp, sin, sqrt
 from identities.balls.function import Function, Scalar, flint_function, on_interval, within
 from identities.balls.number import ONE, UFUNCS, UNKNOWN, ZERO, Dual, Real, Undefined, lift, pi
-from identities.balls.order import HALF
+from identities.balls.order import HALF, plain
 from identities.balls.span import Span, hull
 from identities.balls.state import state
 
@@ -188,7 +189,9 @@ def _bessel(name: str, method: str, entire: bool) -> Function:
             state.spend_at_precision(100)
             return getattr(z, method)(v)
 
-    return Function(name, _monotone(on_reals) if name == "kv" else on_reals, on_complex=lambda v, z: getattr(z, method)(v))
+    return Function(
+        name, _monotone(on_reals) if name == "kv" else on_reals, on_complex=lambda v, z: getattr(z, method)(v)
+    )
 
 
 def _ndtr(x: Any) -> Any:
@@ -225,7 +228,7 @@ def _expit(x: Any) -> Any:
 
 
 def logsumexp(a: Any, axis: Any = None, b: Any = None, keepdims: bool = False) -> Any:
-    top = np.max(a, axis=axis, keepdims=True)
+    top = np.max(each(plain, a), axis=axis, keepdims=True)
     terms = np.exp(a - top) if b is None else b * np.exp(a - top)
     result = np.log(np.sum(terms, axis=axis, keepdims=True)) + top
     return result if keepdims else np.sum(result, axis=axis)
@@ -236,7 +239,7 @@ def log_softmax(x: Any, axis: Any = None) -> Any:
 
 
 def softmax(x: Any, axis: Any = None) -> Any:
-    terms = np.exp(x - np.max(x, axis=axis, keepdims=True))
+    terms = np.exp(x - np.max(each(plain, x), axis=axis, keepdims=True))
     return terms / np.sum(terms, axis=axis, keepdims=True)
 
 
@@ -248,7 +251,7 @@ gamma: Function = Function("gamma", _gamma, [lambda x: gamma(x) * digamma(x)], a
 rgamma = Function(
     "rgamma", lambda x: ZERO if _is_pole(x) else 1 / _gamma(x) if _is_small_count(x) else x.ball.rgamma(), work=20
 )
-digamma = Function(
+digamma: Function = Function(
     "digamma",
     lambda x: Undefined(f"digamma of {x!r}") if _is_pole(x) else x.ball.digamma(),
     on_complex=acb.digamma,
@@ -320,8 +323,12 @@ UFUNCS.update(
     }
 )
 
-ARRAY_FUNCTIONS = {special.logsumexp: logsumexp, special.softmax: softmax, special.log_softmax: log_softmax}
-SCALAR_FUNCTIONS = {
+ARRAY_FUNCTIONS: dict[Any, Scalar] = {
+    special.logsumexp: logsumexp,
+    special.softmax: softmax,
+    special.log_softmax: log_softmax,
+}
+SCALAR_FUNCTIONS: dict[Any, Scalar] = {
     special.comb: comb,
     special.factorial: lambda n: gamma(n + 1) if n >= 0 else ZERO,
     special.polygamma: _polygamma,

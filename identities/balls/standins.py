@@ -85,7 +85,7 @@ def _lifting_lists(function: Any) -> Callable[..., Any]:
     if isinstance(function, np.ufunc):
         return lambda *args, **kwargs: function(*map(lift, args), **kwargs)
     if function is np.block:
-        return np.block
+        return lambda parts: np.block(parts)
     # After the first argument a tuple is a shape or a list of axes.
     return lambda *args, **kwargs: function(
         *(x if i and type(x) is tuple else lift(x) for i, x in enumerate(args)), **kwargs

@@ -7,7 +7,7 @@ import math
 import sys
 import threading
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field, fields
 from pathlib import Path
@@ -40,6 +40,8 @@ class State:
     """Integrals must be enclosed, leaving only their far tails to an estimate."""
     written: dict[int, Any] = field(default_factory=dict)
     """The float objects that stand in the claim's source, by `id`."""
+    trusting: bool = False
+    """Every float counts as written, as it does outside a claim."""
     deadline: float = math.inf
 
     work: int = 0
@@ -47,7 +49,7 @@ class State:
     agreement: int = IDLE_PRECISION * 2 // 3
     """Sides that share this many bits count as equal."""
     guessed: bool = False
-    """A comparison took agreeing sides for equal, so the path through the claim is not proven."""
+    """The path through the claim is not proven: agreeing sides were taken for equal, or a slope at a kink."""
     estimated: bool = False
     """The error of an integral was estimated."""
     inexact: str = ""
@@ -71,10 +73,10 @@ class State:
 
     def spend_at_precision(self, work: int) -> None:
         """Spend what costs `work` at 384 bits, scaled as multiplication scales."""
-        self.spend(1 + int(work * (ctx.prec / 384) ** 1.6))
+        self.spend(1 + int(work * (ctx.prec / 384) ** 1.25))
 
 
-state = State(idle=True)
+state = State(idle=True, trusting=True)
 _turn = threading.RLock()
 _FIELDS = [f.name for f in fields(State)]
 
@@ -98,6 +100,12 @@ def evaluation(precision: int = IDLE_PRECISION, **options: Any) -> Iterator[Stat
     fresh = State(precision=precision, agreement=precision * 2 // 3, **options)
     with _turn, ctx.workprec(precision), setting(**{name: getattr(fresh, name) for name in _FIELDS}):
         yield state
+
+
+def outside_claims(function: Callable[..., Any], *args: Any, **kwargs: Any) -> Any:
+    """Call the function while no claim runs, when FLINT's precision would be whatever others left it at."""
+    with evaluation(trusting=True, next_check=sys.maxsize):
+        return function(*args, **kwargs)
 
 
 def is_ours(frame: FrameType) -> bool:

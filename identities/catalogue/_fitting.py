@@ -16,7 +16,7 @@ def fit_counts(x: Any, weights: Any, phi: Any, steps: int, sample_weight: Any = 
     """`MultinomialMixture` after `steps` steps from these parameters, which must be large enough for a double."""
     assume(min(np.min(weights), np.min(phi)) > exact("1e-300"))
     start = {"weights_init": floats(weights), "probabilities_init": floats(phi)}
-    model = simulations.MultinomialMixture(
-        len(weights), max_iter=steps, **start | {"tol": 0, "accelerate": False} | options
+    model = simulations.MultinomialMixture(len(weights), max_iter=steps, tol=0, accelerate=False).set_params(
+        **start, **options
     )
     return model.fit(x, sample_weight=sample_weight)

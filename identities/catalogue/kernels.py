@@ -19,9 +19,15 @@ from identities.catalogue._mixture import MODEL, log_likelihood, m_step, respons
 COPIES = integer(1, 20_000)
 KINDS = st.sampled_from(["full", "tied", "diag", "spherical"])
 GAUSSIAN = {
-    **{"kind": KINDS, "n": integer(1, 4), "K": integer(1, 3), "d": integer(1, 5), "copies": COPIES},
-    **{"x": matrix("n", "d", real(-1e3, 1e3)), "means": matrix("K", "d", real(-1e3, 1e3))},
-    **{"odds": vector("K", real(1, 100)), "roots": vector("K", matrix("d", "d", real(-5, 5)))},
+    "kind": KINDS,
+    "n": integer(1, 4),
+    "K": integer(1, 3),
+    "d": integer(1, 5),
+    "copies": COPIES,
+    "x": matrix("n", "d", real(-1e3, 1e3)),
+    "means": matrix("K", "d", real(-1e3, 1e3)),
+    "odds": vector("K", real(1, 100)),
+    "roots": vector("K", matrix("d", "d", real(-5, 5))),
 }
 """Each covariance comes from I + root·rootᵀ, so that its conditioning does not swamp the kernel's own error."""
 
@@ -104,7 +110,7 @@ def em_monotone_in_the_kernel(x: Any, weights: Any, phi: Any, accelerate: bool, 
 @effort(0.25)
 @claim(**GAUSSIAN)
 def gaussian_e_step_is_exact(kind: str, x: Any, means: Any, odds: Any, roots: Any, copies: Any) -> Any:
-    """`log_likelihood_`, `score_samples` and `predict_proba` agree with exact arithmetic, for each kind of covariance"""
+    """`log_likelihood_`, `score_samples` and `predict_proba` agree with exact arithmetic, for each covariance type"""
     x, log_joint, options = gaussian_start(kind, x, means, odds, roots)
     model = simulations.GaussianMixture(max_iter=0, **options).fit(repeated(x, copies))
     yield close(model.log_likelihood_, copies * logsumexp(log_joint, axis=1).sum(), rtol=1e-9)
@@ -135,5 +141,5 @@ def gaussian_objective_never_falls(kind: str, d: Any, K: Any, seed: Any, apart: 
     """The `trace_` of `GaussianMixture` never falls, with or without acceleration, on two clusters that overlap"""
     rng = np.random.default_rng(int(seed))
     x = rng.normal(size=(300, int(d))) + float(apart) * rng.integers(2, size=(300, 1))
-    options = {"covariance_type": kind, "means_init": x[: int(K)], "random_state": 0, "accelerate": accelerate}
+    options: Any = {"covariance_type": kind, "means_init": x[: int(K)], "random_state": 0, "accelerate": accelerate}
     return never_falls(simulations.GaussianMixture(int(K), tol=0, max_iter=40, **options).fit(x).trace_)

@@ -42,8 +42,11 @@ from identities.catalogue._mixture import (
 from simulations.models.customers import baskets, draw_customers
 
 SMALL_MARKET = {
-    **{"K": integer(1, 3), "d": integer(1, 3), "m": integer(1, 4)},
-    **{"weights": probabilities("K"), "phi": probabilities("K", "d", axis=1)},
+    "K": integer(1, 3),
+    "d": integer(1, 3),
+    "m": integer(1, 4),
+    "weights": probabilities("K"),
+    "phi": probabilities("K", "d", axis=1),
 }
 
 

@@ -15,8 +15,14 @@ from simulations.models.network import IDENTITY, SQUARE, TANH, Layer, backward, 
 ACTIVATIONS = {"identity": IDENTITY, "square": SQUARE, "tanh": TANH}
 WIDTH = integer(1, 4)
 NETWORK = {
-    **{"p": WIDTH, "h": WIDTH, "c": WIDTH, "x": vector("p")},
-    **{"w1": matrix("h", "p"), "b1": vector("h"), "w2": matrix("c", "h"), "b2": vector("c")},
+    "p": WIDTH,
+    "h": WIDTH,
+    "c": WIDTH,
+    "x": vector("p"),
+    "w1": matrix("h", "p"),
+    "b1": vector("h"),
+    "w2": matrix("c", "h"),
+    "b2": vector("c"),
     "f": st.tuples(*[st.sampled_from(list(ACTIVATIONS))] * 2),
 }
 """Two layers, of widths h and c."""

@@ -55,7 +55,7 @@ def agreement_count_is_random(h: Any, alpha: Any, n: Any) -> Any:
 
 
 @erratum(
-    "the two must err independently, or h = 0.8 and g = 0.74 fit every α from 0.54 to 0.94; see agreement_gives_accuracy"
+    "they must err independently, or h = 0.8 and g = 0.74 fit every α from 0.54 to 0.94; see agreement_gives_accuracy"
 )
 @example(joint=[["0.54", "0.26"], [0, "0.2"]])
 @claim(joint=probabilities(2, 2))

@@ -39,7 +39,7 @@ def search_distinct_values_simulated(rng: Any, size: int) -> Any:
 
 @simulation(**SMALL, w=real(0, 1))
 def search_hits_window(rng: Any, size: int, g: int, d: int, w: float) -> Any:
-    """Random search hits a window of width w round the best value with the chance 1 − (1−w)ᴺ, the grid with min(1, gw)"""
+    """Random search hits a window of width w at the best value with chance 1 − (1−w)ᴺ, the grid with min(1, gw)"""
     by_chance, on_grid = distances(rng, size, g, d)
     yield probability_is(by_chance <= w / 2, 1 - (1 - w) ** g**d, within=0.01)
     yield probability_is(on_grid <= w / 2, min(1, g * w), within=0.01)

@@ -65,7 +65,7 @@ class ClaimCheck:
         figure = Figure("Margin at each input judged", "inputs, tightest first", "relative margin", [])
         figure.series.extend([series("margin", "points", range(len(margins)), margins)])
         figure.series.append(series("fails below", "guide", [0, len(margins) - 1], 0))
-        return result | {"samples": len(self.outcomes) + self.probes, "figures": [figure] * (len(margins) > 1)}
+        return result | {"samples": len(self.outcomes) + self.probes, "figures": [figure] * (len(margins) > 4)}
 
     def _deadline(self, stage: str) -> float:
         return time.monotonic() + SECONDS[stage] * max(self.effort, 1)

@@ -93,7 +93,8 @@ class Probe:
 
 def _read(part: Any) -> Reading:
     if not isinstance(part, Relation):
-        return Reading("bool", *(2 * [1.0 if np.all(part) else -1.0]), 0.0)
+        margin = 1.0 if np.all(part) else -1.0
+        return Reading("bool", margin, margin, 0.0)
     if part.left.dtype == object or part.right.dtype == object:
         return min((_read_exact(part, a, b) for a, b in zip(part.left.flat, part.right.flat, strict=True)), key=_rank)
     if part.left.ndim == 0:
@@ -128,4 +129,6 @@ def _read_exact(relation: Relation, a: Any, b: Any) -> Reading:
     if type(a) is not Real or type(b) is not Real or not b.ball.is_finite():
         return Reading(relation.symbol, margin, margin, 0.0)
     size = abs(b.ball.mid())
-    return Reading(relation.symbol, margin, margin * float(abs(a.ball) + size), float(size.log()) if size > 0 else -math.inf)
+    return Reading(
+        relation.symbol, margin, margin * float(abs(a.ball) + size), float(size.log()) if size > 0 else -math.inf
+    )

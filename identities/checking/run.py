@@ -64,7 +64,8 @@ def run(
         last = [values for found_by, values in entries if found_by == seed]
         checker = ClaimCheck if statement.kind == "claim" else SimulationCheck
         found = checker(space, fixtures, random, effort).run(first, last)
-    result = replace(blank_result(statement, seed), **found | {"figures": [*figures.values(), *found["figures"]]})
+    found["figures"] = [*figures.values(), *found["figures"]]
+    result = replace(blank_result(statement, seed), **found)
     if saved and result.example and all(space.sources(values) != result.example for _, values in entries):
         saved.save(seed, result.example)
     elif saved and entries and result.verdict == "holds":

@@ -29,7 +29,7 @@ def _observations(returned: Any) -> Iterator[Observation]:
     else:
         hint = " equal() and its kin belong in a @claim." * isinstance(returned, Relation)
         raise StatementError(
-            f"A simulation must return a statistical relation such as mean_is(...), not {type(returned).__name__}.{hint}"
+            f"A simulation must return a statistical relation such as mean_is(), not {type(returned).__name__}.{hint}"
         )
 
 

@@ -45,10 +45,14 @@ class Search:
 
     def run(self, symbols: frozenset[str], effort: float) -> None:
         """Spend a budget that counts evaluations, so that a seed repeats."""
-        widest = max(len(self.space.coordinates(draw(self.space, self.random, "moderate"))) for _ in range(10))
+        samples = [draw(self.space, self.random, "moderate") for _ in range(10)]
+        widest = max(len(self.space.coordinates(point)) for point in samples)
+        # Someone who states a claim for ten entries or more has reason to think that small cases are not enough.
+        longest = max((max(box.shape, default=0) for point in samples for box in point.values()), default=0)
+        descent = (1500 + 550 * min(widest, 20)) * (3 if longest >= 10 else 1)
         stages: list[tuple[Callable[[], None], float]] = [(self._scatter, 5000 if "≈" in symbols else 600)]
         if symbols & _INEQUALITIES:
-            stages += [(self._descend, 1500 + 550 * min(widest, 20)), (self._evolve, 800)]
+            stages += [(self._descend, descent), (self._evolve, 800)]
         if "≈" in symbols:
             stages += [(self._bisect, 8000 * min(widest, 4)), (self._evolve, 6000 + 6000 * min(widest, 4))]
         for stage, budget in [*stages, (self._sweep, 4000 if "≈" in symbols else 15_000)]:
@@ -121,7 +125,7 @@ class Search:
                 small, large = (middle, large) if size < high - drop else (small, middle)
 
     def _evolve(self) -> None:
-        """Mutate the best point of a niche. The niches keep results of every size alive, underflow's edge among them."""
+        """Mutate the best point of a niche. Niches keep results of every size alive, down to underflow's edge."""
         while self._best:
             rivals = self.random.choices(list(self._best.values()), k=self.random.choice((1, 4, 30)))
             child = mutate(self.space, min(rivals, key=lambda rival: rival[0])[1], self.random)
@@ -142,10 +146,21 @@ class Search:
                 target = self.random.choice(targets)
                 # Where a side is 0, or the sides differ in sign, the relative margin is flat.
                 by_gap = abs(readings[target].margin) > 1 - NOISE or attempt % 4 == 3
-                self._minimise(Chart(self.space, start, wide=attempt % 3 == 1), target, by_gap, readings[target])
+                chart = Chart(self.space, start, wide=attempt % 3 == 1)
+                # A normal z lies near an end of its range far more often than a drawn point does.
+                z = self._noise(chart) if attempt % 3 == 0 else chart.start
+                z = self._minimise(chart, z, target, by_gap, readings[target])
+                if len(z) > 5 and not self.random.randrange(2):
+                    # A way down often begins at the rim of a flat minimum: exaggerate its contrasts, and go again.
+                    z = z * (abs(z) / abs(z).max()) ** self.random.uniform(1, 5) + self._noise(chart) / 15
+                    self._minimise(chart, z, target, by_gap, readings[target])
 
-    def _minimise(self, chart: Chart, target: int, by_gap: bool, first: Reading) -> None:
-        lowest: list[Any] = [math.inf, None, first]
+    def _noise(self, chart: Chart) -> Any:
+        return np.array([self.random.gauss(0, 1) for _ in chart.start])
+
+    def _minimise(self, chart: Chart, start: Any, target: int, by_gap: bool, first: Reading) -> Any:
+        """Descend from `start`, propose what is found, and return where the descent ended."""
+        lowest: list[Any] = [math.inf, None, first, start]
         unit = abs(first.gap) or 1.0
 
         def objective(z: Any) -> float:
@@ -156,7 +171,7 @@ class Search:
             reading = readings[target]
             value = math.asinh(reading.gap / unit) / 10 if by_gap else reading.margin
             if value < lowest[0]:
-                lowest[:] = value, point, reading
+                lowest[:] = value, point, reading, z.copy()
             if reading.margin < -1e-7 or self.probe.calls > last_call:
                 raise _Stop
             return value
@@ -165,21 +180,24 @@ class Search:
             value, steps = objective(z), 1e-7 * np.maximum(abs(z), 1)
             return value, (np.array([objective(moved) for moved in z + np.diag(steps)]) - value) / steps
 
-        dimension = len(chart.start)
+        dimension = len(start)
         last_call = self.probe.calls + 100 + 60 * dimension
         with contextlib.suppress(_Stop):
             if dimension and (chart.has_integers or dimension <= 2 or (dimension <= 5 and self.random.random() < 0.3)):
-                simplex = chart.start + np.vstack([np.zeros(dimension), np.eye(dimension) * 0.4])
+                simplex = start + np.vstack([np.zeros(dimension), np.eye(dimension) * 0.4])
                 options = {"initial_simplex": simplex, "xatol": 1e-6, "fatol": 1e-13, "adaptive": dimension > 2}
-                optimize.minimize(objective, chart.start, method="Nelder-Mead", options=options)
+                optimize.minimize(objective, start, method="Nelder-Mead", options=options)
             elif dimension:
-                optimize.minimize(with_slope, chart.start, jac=True, method="BFGS", options={"gtol": 1e-7})
-        point, reading = lowest[1] and self.space.fit(lowest[1]), lowest[2]
-        if point is None:
-            return
+                options = {"gtol": 1e-7, "hess_inv0": np.eye(dimension) * dimension}  # A margin's slopes are small.
+                optimize.minimize(with_slope, start, jac=True, method="BFGS", options=options)
+        if lowest[1] and (point := self.space.fit(lowest[1])):
+            self._follow_up(point, lowest[2], lowest[0])
+        return lowest[3]
+
+    def _follow_up(self, point: Point, reading: Reading, value: float) -> None:
         if reading.margin < 1e-9:
             self._alarm(point)
-        if reading.margin < 1e-4 or lowest[0] < 1e-6:
+        if reading.margin < 1e-4 or value < 1e-6:
             # A minimum near 0 may be a case of equality, which rounding to simple numbers hits exactly.
             for rounded in itertools.islice(roundings(self.space, point), 12 if reading.symbol in "<>" else 3):
                 self._visit(rounded)

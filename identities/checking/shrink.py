@@ -24,9 +24,9 @@ def _cost(x: Any) -> float:
     if x in _RANK:
         return _RANK[x] / len(_RANK)
     if isinstance(x, int):
-        return 1 + math.log10(abs(x)) + (x < 0) / 100
+        return 1 + math.log10(abs(x)) + bool(x < 0) / 100
     mantissa, _, exponent = np.format_float_scientific(abs(x), trim="-").partition("e")
-    return len(mantissa) + math.log2(1 + abs(int(exponent))) + abs(math.log10(abs(x))) / 1000 + (x < 0) / 100
+    return len(mantissa) + math.log2(1 + abs(int(exponent))) + abs(math.log10(abs(x))) / 1000 + bool(x < 0) / 100
 
 
 def _complexity(space: Space, point: Point) -> tuple[int, float]:
@@ -144,4 +144,5 @@ class Shrinker:
 
                 found = strategies.shrink_value(domain.strategy, space.seeds[name], space.pool_size, fails)
                 space.domains[name] = replace(domain, values=(*domain.values, *found))
-                self.point = self.point | {name: as_box(len(domain.values), ()) for _ in found}
+                if found:
+                    self.point = self.point | {name: as_box(len(domain.values), ())}

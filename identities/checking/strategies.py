@@ -35,7 +35,7 @@ def _run(test: Callable[[Any], None], strategy: Any, seed: int, count: int, phas
     )
     try:
         with _without_local_constants():
-            hypothesis.seed(seed)(settings(hypothesis.given(strategy)(test)))()
+            hypothesis.seed(seed)(settings(hypothesis.given(strategy)(test)))()  # type: ignore[no-untyped-call]
     except (InvalidArgument, Unsatisfiable) as error:
         raise StatementError(f"Nothing can be drawn from {strategy!r}: {error}") from None
 

@@ -23,8 +23,8 @@ class Tracker:
     def update(self, observation: Observation) -> None:
         if (observation.relation, observation.batches[0].shape[1:]) != (self.first.relation, self.shape):
             raise StatementError(
-                f"{observation.relation}() got samples of shape {self.shape} and then {observation.batches[0].shape[1:]}"
-                ": samples run along the first axis, and a simulation returns the same relations at every call."
+                f"{observation.relation}() got samples of shape {self.shape}, then {observation.batches[0].shape[1:]}: "
+                "samples run along the first axis, and a simulation returns the same relations at every call."
             )
         for name in ("value", "within", "bounds", "max_std"):
             if not np.array_equal(getattr(observation, name), getattr(self.first, name)):
@@ -83,7 +83,7 @@ class MeanTracker(Tracker):
         j = int(np.lexsort((errors, ~test.confirmed, test.refuted))[-1])
         value, within, estimate, reach = first.value[j], first.within[j], test.estimate[j], 3 * test.standard_error[j]
         noun = "chance" if first.relation == "probability_is" else "mean"
-        verb = {(1,): "at most ", (-1,): "at least "}.get(test.sides, "")
+        verb = "" if len(test.sides) > 1 else "at most " if test.sides[0] > 0 else "at least "
         shown = int(np.clip(np.log10(abs(estimate) / within + 1) + 4, 4, 17))
         lines = [
             f"{self.element(j)}a {noun} of {verb}{value:.{shown + 2}g}, within {within:g}",
@@ -116,7 +116,7 @@ class DistributionTracker(Tracker):
                 """A law may have parameters for each element."""
                 try:
                     values = np.asarray(function(x.reshape(-1, *[1] * len(self.shape))), dtype=float)
-                    return np.broadcast_to(values, (len(x), *self.shape))[(..., *np.unravel_index(j, self.shape))]
+                    return np.broadcast_to(values, (len(x), *self.shape)).T[np.unravel_index(j, self.shape)[::-1]]
                 except (TypeError, ValueError) as error:
                     raise StatementError(
                         f"follows(law) must give the CDF at each entry of an array: {error}"

@@ -1,7 +1,7 @@
 """The HTML report: one page that needs no network."""
 
 import warnings
-from collections.abc import Mapping
+from collections.abc import Sequence
 
 import jinja2
 
@@ -13,17 +13,17 @@ from identities.result import Result
 _TEMPLATES = jinja2.Environment(loader=jinja2.PackageLoader("identities.reports"), autoescape=True, trim_blocks=True)
 
 
-def as_page(results: Mapping[str, Result], seed: int) -> str:
+def as_page(results: Sequence[Result], seed: int) -> str:
     order = {f"identities.catalogue.{topic}": i for i, topic in enumerate(TOPICS)}
     topics: dict[str, list[Result]] = {}
-    for result in sorted(results.values(), key=lambda result: order.get(result.module, -1)):
+    for result in sorted(results, key=lambda result: order.get(result.module, -1)):
         if result.passed:
             topics.setdefault(result.topic, []).append(result)
     with warnings.catch_warnings(action="ignore"):  # Such as a glyph that matplotlib lacks, and the browser has.
         return _TEMPLATES.get_template("page.html").render(
-            failures=[result for result in results.values() if not result.passed],
+            failures=[result for result in results if not result.passed],
             topics=topics,
-            tally=tally(results.values()),
+            tally=tally(results),
             seed=seed,
             as_data_url=as_data_url,
         )

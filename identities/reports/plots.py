@@ -2,13 +2,14 @@
 
 import base64
 import io
+from typing import Any
 
 import matplotlib
 from matplotlib.figure import Figure as Canvas
 
 from identities.result import Figure
 
-_COLOURS = ("#1f5fa8", "#d9731a", "#2e8b57", "#8a4fa3")
+_COLOURS = ("#5b9bd9", "#b34700", "#2e8b57", "#8a4fa3")
 _STYLE = {
     "font.size": 10,
     "svg.fonttype": "none",
@@ -31,19 +32,25 @@ def as_data_url(figure: Figure) -> str:
         handles = {}
         for series in figure.series:
             position = labels.index(series.label)
-            style = {
-                "line": {"linewidth": 1.1 if position else 2.2},
-                "steps": {"linewidth": 1.1 if position else 2.2, "drawstyle": "steps-post"},
-                "points": {"linestyle": "", "marker": "os^D"[position % 4], "markersize": 3 if len(series.x) > 30 else 6},
+            styles: dict[str, dict[str, Any]] = {
+                "line": {"linewidth": 1.3 if position else 3.2},
+                "steps": {"linewidth": 1.3 if position else 3.2, "drawstyle": "steps-post"},
+                "points": {
+                    "linestyle": "",
+                    "marker": "os^D"[position % 4],
+                    "markersize": 3 if len(series.x) > 30 else 6,
+                },
                 "guide": {"linestyle": "--", "linewidth": 1, "color": "#555"},
-            }[series.style]
-            options = {"color": _COLOURS[position % len(_COLOURS)]} | style
-            (handles[series.label],) = axes.plot(series.x, series.y, **options)  # type: ignore[arg-type]
+            }
+            options: dict[str, Any] = {"color": _COLOURS[position % len(_COLOURS)]} | styles[series.style]
+            (handles[series.label],) = axes.plot(series.x, series.y, **options)
         if figure.log_x:
             axes.set_xscale("log")
             axes.xaxis.set_major_formatter("{x:,.0f}")
             axes.minorticks_off()
-        canvas.legend(list(handles.values()), list(handles), loc="upper center", ncols=3, columnspacing=1, handlelength=1.4)
+        canvas.legend(
+            list(handles.values()), list(handles), loc="upper center", ncols=3, columnspacing=1, handlelength=1.4
+        )
         image = io.BytesIO()
         canvas.savefig(image, format="svg", metadata={"Date": None, "Creator": None})
     return f"data:image/svg+xml;base64,{base64.b64encode(image.getvalue()).decode()}"

@@ -1,7 +1,7 @@
 """The closing summary of a pytest run."""
 
 from collections import Counter
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Sequence
 
 from identities.result import Result
 
@@ -19,10 +19,10 @@ def tally(results: Iterable[Result]) -> str:
     return ", ".join(parts)
 
 
-def summary(results: Mapping[str, Result], seed: int, verbose: bool) -> Iterator[str]:
-    for result in results.values():
+def summary(results: Sequence[Result], seed: int, verbose: bool) -> Iterator[str]:
+    for result in results:
         if verbose:
             yield f"{result.name}: {result.verdict}: {' '.join(result.evidence.split())}"
-    for result in filter(is_confirmed_erratum, results.values()):
+    for result in filter(is_confirmed_erratum, results):
         yield f"erratum confirmed: {result.name}: {result.erratum}"
-    yield f"{tally(results.values())}. To repeat this run: --claims-seed={seed}"
+    yield f"{tally(results)}. To repeat this run: --claims-seed={seed}"

@@ -20,6 +20,7 @@ from tqdm import tqdm
 from simulations.em import Run
 from simulations.mixtures.family import Family
 from simulations.mixtures.kernels.tiles import LABELS, POSTERIORS, SCORES
+from simulations.mixtures.race import fresh
 from simulations.mixtures.rows import Rows
 from simulations.mixtures.sample import choose, pooled
 from simulations.mixtures.search import Search
@@ -142,7 +143,7 @@ class Mixture(DensityMixin, BaseEstimator):  # type: ignore[misc]
             if start is None and is_fixed:
                 start = adjust(next(family.starts(Rows(sample, weights), rng)))
             count = None if self.n_init == "auto" else self.n_init
-            run = search.best(sample, weights, size, count, adjust) if start is None else search.finish(start)
+            run = search.best(sample, weights, size, count, adjust) if start is None else search.finish([fresh(start)])
 
         validate_data(self, X, skip_check_array=True)
         self.converged_, self.n_iter_, self.trace_ = run.converged, run.passes, np.array(run.trace)

@@ -4,7 +4,8 @@ import functools
 import itertools
 import math
 from collections.abc import Iterator
-from typing import Any, NamedTuple
+from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 
@@ -46,7 +47,8 @@ def local_scale(sample: Any) -> Any:
     return np.clip(typical * distinct, np.maximum(1e-6 * bulk, 1e-40 * width), width)
 
 
-class Scorer(NamedTuple):
+@dataclass(frozen=True)
+class Scorer:
     """Gives the scores, posteriors or labels of a piece."""
 
     sweep: Sweep
@@ -231,7 +233,9 @@ class Gaussians:
         if len(nearest := np.argsort(distances)[:5]) < 5:
             return True
         weights, (_, first, *_, fourth) = sample.weights[nearest], distances[nearest]
-        return bool(weights[0] >= 3 * np.median(weights[1:]) + 6 * min(1, weights.min()) or first > 3 * (fourth - first) > 0)
+        return bool(
+            weights[0] >= 3 * np.median(weights[1:]) + 6 * min(1, weights.min()) or first > 3 * (fourth - first) > 0
+        )
 
     def widen(self, theta: Any) -> Any:
         return theta

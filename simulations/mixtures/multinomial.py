@@ -2,7 +2,8 @@
 
 import itertools
 from collections.abc import Iterator
-from typing import Any, NamedTuple
+from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 from scipy import sparse
@@ -47,7 +48,8 @@ def _sweep(terms: Any, components: int) -> Sweep:
     return Sweep(make_units(np.zeros(len(terms) - 1), 1.0), terms, components, LINEAR)
 
 
-class Scorer(NamedTuple):
+@dataclass(frozen=True)
+class Scorer:
     """Gives the scores, posteriors or labels of a piece."""
 
     sweep: Sweep

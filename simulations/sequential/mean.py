@@ -188,4 +188,5 @@ class MeanWithMaxStd(MeanTest):
         np.clip(shifted, 0, 1e8, out=shifted)
         shifted *= shifted
         shifted += 1  # 1 + t + t²/2 = ((1 + t)² + 1)/2
-        return _log_product(shifted) - len(errors) * np.log(2 + stake**2)
+        fair_price: Floats = len(errors) * np.log(2 + stake**2)
+        return _log_product(shifted) - fair_price

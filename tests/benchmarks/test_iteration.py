@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 import sklearn.mixture
 
-from tests.mixtures import Shape, parameters, prepare, step, textbook
+from tests.mixtures import Shape, parameters, prepare, softmax, step, textbook
 
 SHAPES = [
     Shape(*shape)
@@ -98,9 +98,31 @@ def test_iteration(race, tables, shape, contender):
     per = steps + {"ours": 1, "scikit-learn": 0.5}.get(contender, 0)
     for got, wanted in zip(run(2), expected, strict=True):
         np.testing.assert_allclose(got, wanted, rtol=1e-7, atol=1e-10)
-    race(TITLE, shape, contender, lambda: run(steps), per, rounds=3)
+    race(TITLE, shape, contender, lambda: run(steps), per, rounds=2)
 
     if contender == "ours" and shape.columns >= 50 and shape.family != "sparse":
         per_entry = {"full": shape.columns + 1, "diag": 4}.get(shape.family, 2)
         row = tables[TITLE][str(shape)]
         row["% of matmul"] = 100 * x.size * shape.components * per_entry / row["ours"] / matmul_rate()
+
+
+@pytest.mark.parametrize("contender", ["ours", "NumPy"])
+def test_against_numpy_with_rows_first(race, contender):
+    """The usual layout of careful NumPy, an n × K array, is slower than the K × n one of the peer above."""
+    shape = Shape("counts", 500_000, 10, 4)
+    x, start, expected = problem(shape)
+
+    def run(steps):
+        if contender == "ours":
+            return parameters(shape.estimator(start, steps).fit(x))
+        weights, chances = start
+        for _ in range(steps):
+            joint = x @ np.log(chances).T
+            joint += np.log(weights)
+            r = softmax(joint.T)
+            totals = r @ x
+            weights, chances = r.mean(axis=1), totals / totals.sum(axis=1, keepdims=True)
+        return weights, chances
+
+    np.testing.assert_allclose(run(2)[1], expected[1], rtol=1e-9)
+    race("One EM iteration beside NumPy on an n × K array, ms", shape, contender, lambda: run(20), 20, rounds=3)

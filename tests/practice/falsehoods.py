@@ -216,3 +216,26 @@ def logsumexp_curvature_too_small(x):
 @claim(n=integer(1, 100), p=real(0, 1))
 def binomial_median_is_the_rounded_down_mean(n, p):
     return at_least(Binomial(n, p).cdf(np.floor(n * p)), 0.25)
+
+
+@claim(p=probabilities(2, 2, 2, 2))
+def ingleton(p):
+    def h(*kept):
+        return entr(p.sum(axis=tuple(i for i in range(4) if i not in kept))).sum()
+
+    return at_most(h(0) + h(1) + h(2, 3) + h(0, 1, 2) + h(0, 1, 3), h(0, 1) + h(0, 2) + h(0, 3) + h(1, 2) + h(1, 3))
+
+
+@claim(a=positive_definite(3), b=positive_definite(3))
+def every_word_has_a_positive_trace(a, b):
+    return greater(np.trace(b @ a @ b @ a @ a @ b), 0)
+
+
+@claim(a=matrix("n", "n"))
+def determinant_bound_too_small(a, n):
+    return at_most(abs(det(a)), np.max(abs(a)) ** n * n**2)
+
+
+@claim(x=positive())
+def bessel_bound_rounded_down(x):
+    return at_most(np.sqrt(x) * abs(special.jv(1, x)), exact("0.8250"))

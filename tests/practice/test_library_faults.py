@@ -78,7 +78,9 @@ def betaln_cancels(a, b):
     return close(special.betaln(float(a), float(b)), special.betaln(a, b), rtol=1e-11, atol=1e-11)
 
 
-@while_wrong(lambda: stats.beta.cdf(0.010000000000005001, 3.1622776601699636e16, 3.130654883566682e18), 0.49999999475234)
+@while_wrong(
+    lambda: stats.beta.cdf(0.010000000000005001, 3.1622776601699636e16, 3.130654883566682e18), 0.49999999475234
+)
 @erratum("beta.cdf is NaN near the mean of a very narrow law")
 @claim(a=positive(), b=positive(), z=real(-3, 3))
 def beta_cdf_is_a_probability(a, b, z):

@@ -284,3 +284,33 @@ def fundamental_theorem(f, a, b):
 @claim(x=positive())
 def floats_are_known_to_twelve_digits(x):
     return equal((x ** (1 / 3)) ** 3, x), at_most(np.arctan(x), np.pi / 2)
+
+
+@claim(n=integer(1, 4), a=matrix("m", "n"), b=vector("m"), x=vector("n"))
+def hessian_of_least_squares(a, b, x):
+    def slope(y):
+        return derivative(lambda z: norm(a @ z - b) ** 2 / 2, y)[0]
+
+    return equal(derivative(slope, x), (a.T @ a)[0])
+
+
+@claim(a=real(), b=real(), c=real())
+def vasc(a, b, c):
+    return at_least((a * a + b * b + c * c) ** 2, 3 * (a**3 * b + b**3 * c + c**3 * a))
+
+
+@claim(a=positive_definite("n"), x=vector("n"))
+def kantorovich(a, x):
+    low, high = eigvalsh(a)[[0, -1]]
+    return at_most((x @ a @ x) * (x @ solve(a, x)), (low + high) ** 2 / (4 * low * high) * (x @ x) ** 2)
+
+
+@claim(p=probabilities("n"), q=probabilities("n"))
+def bretagnolle_huber(p, q):
+    return at_most(abs(p - q).sum() / 2, np.sqrt(1 - np.exp(-rel_entr(p, q).sum())))
+
+
+@claim(x=positive(), s=real(0, 1, open=True))
+def gautschi(x, s):
+    ratio = gamma(x + 1) / gamma(x + s)
+    return less(x ** (1 - s), ratio), less(ratio, (x + 1) ** (1 - s))

@@ -33,7 +33,9 @@ def test_equals_the_fit_in_memory(client, family, rows):
     x = x.astype(np.float32)
 
     def model():
-        return (MultinomialMixture(3) if family == "counts" else GaussianMixture(3, covariance_type=family)).set_params(random_state=0)
+        return (MultinomialMixture(3) if family == "counts" else GaussianMixture(3, covariance_type=family)).set_params(
+            random_state=0
+        )
 
     here, there = model().fit(x, sample_weight=weights), model().fit(chunked, sample_weight=da.from_array(weights))
     assert_same_fit(here, there)

@@ -169,7 +169,9 @@ def test_the_container_does_not_matter(tmp_path):
         np.testing.assert_array_equal(container, x)
 
 
-@pytest.mark.parametrize(("model", "x"), [(GaussianMixture(2), B), (MultinomialMixture(2), COUNTS)], ids=["B", "counts"])
+@pytest.mark.parametrize(
+    ("model", "x"), [(GaussianMixture(2), B), (MultinomialMixture(2), COUNTS)], ids=["B", "counts"]
+)
 def test_weights_repeat_rows(model, x):
     weights = np.arange(len(x)) % 4
     wild = np.where(weights[:, None] == 0, 1e300, x)
@@ -184,7 +186,9 @@ def test_weights_on_large_data(kind):
     (x, start), weights = shape.draw(), np.arange(20_000) % 4
     expected = shape.estimator(start, 3).fit(np.repeat(x, weights, axis=0))
     wild = np.where(weights[:, None] == 0, 1e300, x)
-    assert shape.estimator(start, 3).fit(wild, sample_weight=weights).trace_ == pytest.approx(expected.trace_, rel=1e-11)
+    assert shape.estimator(start, 3).fit(wild, sample_weight=weights).trace_ == pytest.approx(
+        expected.trace_, rel=1e-11
+    )
 
 
 def test_weights_that_sum_to_one():

@@ -1,0 +1,222 @@
+"""The plugin as a pytest citizen, and its reports."""
+
+import json
+import re
+import subprocess
+import sys
+from xml.etree import ElementTree
+
+import pytest
+from hypothesis.database import DirectoryBasedExampleDatabase
+
+from identities import Result
+
+HEADER = "import numpy as np, pytest\nfrom hypothesis import strategies as st\nfrom identities import *\n"
+MIXED = '''
+@claim(x=real())
+def true_claim(x):
+    """x² ≥ 0 <script>alert(1)</script>"""
+    return at_least(x * x, 0)
+
+@claim(x=real(), k=st.floats(2, 3))
+def false_claim(x, k):
+    """x < k <b>always</b>"""
+    plot("<i>title</i>", lines={"$_<u>": ([0, 1], [0, 1])})
+    return less(x, k)
+
+@erratum("it is not")
+@claim
+def known_to_be_false():
+    return equal(1, 2)
+
+@simulation
+def coin(rng, size):
+    return probability_is(rng.random(size) < 0.5, 0.5, within=0.05)
+
+def test_plain():
+    pass
+'''
+
+
+@pytest.fixture
+def run(pytester):
+    def run(source, *options):
+        if source:
+            pytester.makepyfile(test_it=HEADER + source)
+        return pytester.runpytest_subprocess(*options)
+
+    return run
+
+
+def test_failure_report_and_summary(run):
+    result = run(MIXED, "-v", "-W", "error", "--claims-seed=7")
+    result.assert_outcomes(passed=4, failed=1)
+    result.stdout.fnmatch_lines(
+        [
+            "false_claim is refuted: x < k*",
+            "    at x = *, k = 2*",
+            "To keep this case: @example(x=*)",
+            "To repeat this run: --claims-seed=7",
+            "true_claim: holds: * inputs judged, 0 unsettled;*tightest margin *",
+            "coin: holds: a chance of 0.5, within 0.05: measured 0.* ± *samples",
+            "erratum confirmed: known_to_be_false: it is not",
+            "2 hold, 1 refuted, 0 undecided, 1 erratum confirmed. To repeat this run: --claims-seed=7",
+        ]
+    )
+    result.stdout.no_fnmatch_line("*identities/checking*")
+
+
+def test_selection(run):
+    run(MIXED, "-m", "claim and not erratum", "-x").assert_outcomes(passed=1, failed=1, deselected=3)
+    run(None, "--lf").assert_outcomes(failed=1)
+    run(None, "-m", "simulation or erratum", "-k", "coin").assert_outcomes(passed=1, deselected=4)
+
+
+def test_marks_fixtures_classes_and_imports(run, pytester):
+    pytester.makepyfile(elsewhere=HEADER + "@claim\ndef imported():\n    return False")
+    source = """
+from elsewhere import imported
+
+@pytest.fixture
+def half():
+    return 0.5
+
+@pytest.mark.parametrize("power", [2, 4])
+@effort(0.1)
+@claim(x=real())
+@pytest.mark.parametrize("sign", [1, -1])
+def test_even(x, half, power, sign):
+    return at_least((sign * x) ** power * half, 0)
+
+@example(x=1)
+@pytest.mark.skip
+@claim(x=real())
+def skipped(x):
+    return False
+
+@pytest.mark.xfail(strict=True)
+@claim
+def expected_to_fail():
+    return False
+
+@erratum("but it is true")
+@claim
+def no_erratum():
+    return True
+
+@erratum("a typo is no refutation")
+@claim
+def typo():
+    return equl(1, 2)
+
+class Grouped:
+    limit = 3
+
+    @claim(n=integer(0, 3))
+    def method(self, n, tmp_path):
+        assert n <= self.limit and tmp_path.exists()
+
+class TestGrouped:
+    @simulation
+    def sampler(self, rng, size, half):
+        return probability_is(rng.random(size) < half, half, within=0.1)
+"""
+    result = run(source, "-W", "error")
+    result.assert_outcomes(passed=6, skipped=1, xfailed=1, failed=2)
+    result.stdout.fnmatch_lines(["*had to be refuted*", "*NameError at test_it.py*"])
+
+
+def results_of(pytester, name):
+    report = json.loads((pytester.path / name).read_text())
+    assert (report["format"], report["seed"]) == (1, 11)
+    return {record["name"]: record for record in report["results"]}
+
+
+def test_reports_are_whole_and_the_same_on_any_worker(run, pytester):
+    run(MIXED, "--claims-seed=11", "--claims-json=one.json")
+    run(None, "--claims-seed=11", "--claims-json=part.json", "-k", "false_claim or coin")
+    result = run(
+        None, "--claims-seed=11", "-n2", "--claims-json=out/two.json", "--junitxml=j.xml", "--claims-report=r.html"
+    )
+    result.stdout.fnmatch_lines(["2 hold, 1 refuted*"])
+    one, part = results_of(pytester, "one.json"), results_of(pytester, "part.json")
+    assert results_of(pytester, "out/two.json") == one
+    assert part == {name: one[name] for name in ("false_claim", "coin")}
+
+    cases = {case.get("name"): case for case in ElementTree.parse(pytester.path / "j.xml").iter("testcase")}
+    assert cases["false_claim"].find("failure").text == one["false_claim"]["report"]
+    assert one["coin"]["report"] in [p.get("value") for p in cases["coin"].iter("property")]
+
+    page = (pytester.path / "r.html").read_text()
+    assert page.index("false_claim") < page.index("true_claim")
+    assert "&lt;script&gt;" in page
+    assert not re.search(r"<(script|b|i|u)>|(src|href)=\"(?!data:|#)", page)
+    assert page.count("data:image/svg+xml") >= 3
+
+
+def test_workers_share_one_fresh_seed(run, pytester):
+    seeds = []
+    for _ in range(2):
+        run(MIXED, "-n2", "--claims-json=r.json", "--claims-effort=0.1")
+        seeds += {record["seed"] for record in json.loads((pytester.path / "r.json").read_text())["results"]}
+    assert len(seeds) == len(set(seeds)) == 2
+
+
+NEEDLE = "@claim(x=real(), f=st.sampled_from([np.sin, np.cos]))\ndef needle(x, f):\n    return {}"
+
+
+def test_a_failure_is_saved_replayed_and_dropped_once_fixed(run, pytester, monkeypatch):
+    monkeypatch.setenv("CI", "true")
+    source = NEEDLE.format("bool(x != 790123.5 or f is np.sin)")
+    run("@example(x=790123.5, f=np.cos)\n" + source).assert_outcomes(failed=1)
+    run(source).stdout.fnmatch_lines(["    at x = 790123.5, f = np.cos"])
+    run(NEEDLE.format("True")).assert_outcomes(passed=1)
+    run(source).assert_outcomes(passed=1)
+
+
+def test_format_1_of_a_saved_failure_opens(run, pytester):
+    database = DirectoryBasedExampleDatabase(pytester.path / ".hypothesis" / "examples")
+    database.save(b"identities:test_it.py::needle", b"damaged")
+    database.save(
+        b"identities:test_it.py::needle", b'{"format": 1, "seed": 5, "arguments": {"x": "7901.5", "f": "np.cos"}}'
+    )
+    run(NEEDLE.format("bool(x != 7901.5)")).stdout.fnmatch_lines(["    at x = 7901.5, f = np.cos"])
+
+
+def test_format_1_of_a_result_opens():
+    record = json.loads("""{
+        "name": "n", "kind": "claim", "statement": "s", "seed": 1, "verdict": "refuted", "samples": 2, "evidence": "e",
+        "details": ["d"], "measures": {"margin": -1}, "example": {"x": "1"}, "erratum": null, "module": "m",
+        "topic": "t", "source": "", "passed": false,
+        "figures": [{"title": "f", "x_label": "x", "y_label": "y", "log_x": false,
+                     "series": [{"label": "l", "style": "line", "x": [0], "y": [1]}]}]}""")
+    assert Result.from_json(record).to_json().items() >= record.items()
+
+
+@pytest.mark.parametrize(
+    ("source", "absent"),
+    [
+        ("def test_plain():\n    pass", ["numpy", "scipy", "flint", "numba", "sklearn", "identities.checking"]),
+        (HEADER + "@claim\ndef plain():\n    return True", ["numba", "sklearn", "matplotlib"]),
+    ],
+)
+def test_nothing_heavy_is_loaded_without_need(pytester, source, absent):
+    pytester.makepyfile(
+        source + f"\n\ndef test_modules():\n    import sys\n    assert not set({absent}) & set(sys.modules)"
+    )
+    pytester.runpytest_subprocess().assert_outcomes(passed=2)
+
+
+def test_the_catalogue_runs_from_any_folder_and_loads_numba_only_for_a_fit(pytester):
+    program = "import pytest, sys; code = pytest.main(sys.argv[1:]); sys.exit(code or 'numba' in sys.modules)"
+    options = ["--pyargs", "identities.catalogue", "-k", "linkage_rate or linkage_is_found"]
+    done = subprocess.run([sys.executable, "-c", program, *options], cwd=pytester.path, capture_output=True, text=True)
+    assert done.returncode == 0
+    assert "2 passed" in done.stdout
+
+
+def test_bad_options_are_refused_before_the_run(run, pytester):
+    run(MIXED, "--claims-effort=0").stderr.fnmatch_lines(["*'0' is not a positive number*"])
+    run(None, "--claims-json=test_it.py/x").stderr.fnmatch_lines(["*cannot be written*"])
+    pytester.makeconftest("import sys; sys.modules['jinja2'] = None")
+    run(None, "--claims-report=r.html").stderr.fnmatch_lines(['*pip install "pytest-identities?report?"'])
