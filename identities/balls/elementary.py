@@ -57,6 +57,9 @@ def _integer_power(x: Any, n: int) -> Any:
             return Real(x.value ** (n and 2 + n % 2))
         if x.is_rational and x.value.height_bits() * n <= 32 * state.precision:
             return real(x.value**n)
+        if n.bit_length() > 64 and x.sign() == 1:
+            state.spend_at_precision(10)
+            return Real((n * x.ball.log()).exp())
         if n > 2 and x.sign():
             state.spend_at_precision(n.bit_length())
             return Real(x.ball**n)

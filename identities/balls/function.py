@@ -7,10 +7,16 @@ from typing import Any
 from flint import acb, arb, ctx
 
 from identities.balls.number import ONE, UNKNOWN, ZERO, Complex, Dual, Infinity, Real, Undefined, lift, simplest
+from identities.balls.span import Span, hull
 from identities.balls.state import state
 from identities.errors import StatementError
 
 Scalar = Callable[..., Any]
+
+MAX_PARAMETER = 1e20
+"""Past this shape or exponent a series takes too long, and the value is left unknown."""
+
+_MAX_EXACT_FACTORIAL = 5000
 
 
 @dataclass(frozen=True)
@@ -121,3 +127,40 @@ def on_interval(name: str, method: str, lo: int | None = None, hi: int | None = 
 def flint_function(name: str, method: str, *domain: Any, **options: Any) -> Function:
     """The function of one argument that FLINT calls `method`, on the `domain` that `on_interval` takes."""
     return Function(name, on_interval(name, method, *domain), on_complex=getattr(acb, method, None), **options)
+
+
+def balls(*args: Real) -> list[Any]:
+    """The arguments as balls of one type."""
+    found = [x.ball for x in args]
+    return list(map(acb, found)) if acb in map(type, found) else found
+
+
+def too_large(*parameters: Real) -> bool:
+    return not all(x.ball.abs_upper() < MAX_PARAMETER for x in parameters)
+
+
+def is_small_count(x: Any) -> bool:
+    return type(x) is Real and x.is_integer() and bool(0 <= x.value <= _MAX_EXACT_FACTORIAL)
+
+
+def monotone(on_reals: Scalar) -> Scalar:
+    """For a function that is monotone in its last argument, and so is bounded by its values at a ball's ends.
+
+    That is needed for a span, and where a series that cancels has magnified the ball's radius.
+    """
+
+    def bounded(*args: Real) -> Any:
+        *parameters, x = args
+        if not (isinstance(x.value, arb) and within(x, 0)):
+            return on_reals(*args)
+        if type(x.value) is not Span:
+            result = on_reals(*args)
+            if type(result) is not arb or result.rel_accuracy_bits() > min(x.value.rel_accuracy_bits(), ctx.prec) - 40:
+                return result
+        span = x.value if type(x.value) is Span else hull(x.value)
+        ends = [on_reals(*parameters, Real(end)) for end in (span.lo, span.hi)]
+        if not all(isinstance(end, arb) for end in ends):
+            return UNKNOWN
+        return hull(*ends) if span is x.value else arb(hull(*ends))
+
+    return bounded
