@@ -77,9 +77,9 @@ def pytest_pycollect_makeitem(collector: pytest.Module | pytest.Class, name: str
             if obj.erratum is not None:
                 item.add_marker("erratum")
         return items
-    if inspect.isclass(obj) and obj.__module__ == collector.module.__name__ and not collector.istestclass(obj, name):  # noqa: SIM102
-        if any(type(member) is Statement for member in vars(obj).values()):
-            return pytest.Class.from_parent(collector, name=name)
+    is_own_class = inspect.isclass(obj) and obj.__module__ == collector.module.__name__
+    if is_own_class and Statement in map(type, vars(obj).values()) and not collector.istestclass(obj, name):
+        return pytest.Class.from_parent(collector, name=name)
     return None
 
 
@@ -97,8 +97,8 @@ def pytest_pyfunc_call(pyfuncitem: pytest.Function) -> bool | None:
     fixtures = {name: pyfuncitem.funcargs[name] for name in parameters if name in pyfuncitem.funcargs}
     if pyfuncitem.instance is not None:
         fixtures[parameters[0]] = pyfuncitem.instance
-    # An erratum saves nothing, so that each run shows that the search can find its counterexample.
     test = f"{pyfuncitem.location[0]}::{pyfuncitem.location[2]}"
+    # An erratum saves nothing, so that each run shows that the search can find its counterexample.
     saved = None if statement.erratum else SavedFailure(config.rootpath / ".hypothesis" / "examples", test)
     try:
         result = run(statement, config.stash[_SEED], config.getoption("claims_effort"), fixtures, saved)
@@ -140,7 +140,7 @@ class _Reporter:
     def _path(self, kind: str) -> Path | None:
         """Make the folder now, so that a bad path is refused before the run and not after it."""
         given = self.config.getoption(f"claims_{kind}")
-        if given is None:
+        if given is None or self.config.getoption("collectonly"):
             return None
         path: Path = self.config.invocation_params.dir / Path(given).expanduser()
         try:

@@ -71,4 +71,6 @@ def test_each_public_name_is_the_one_that_type_checkers_see():
     declared = [n for n in ast.walk(tree) if isinstance(n, ast.ImportFrom) and n.module.startswith("identities")]
     homes = {alias.name: node.module for node in declared for alias in node.names}
     assert sorted(homes) == sorted(identities.__all__)
-    assert all(getattr(identities, name) is getattr(importlib.import_module(home), name) for name, home in homes.items())
+    assert all(
+        getattr(identities, name) is getattr(importlib.import_module(home), name) for name, home in homes.items()
+    )

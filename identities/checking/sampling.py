@@ -1,6 +1,7 @@
 """Samples until the evidence settles a simulation, at each of its drawn parameters."""
 
 import itertools
+import math
 import time
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
@@ -17,7 +18,7 @@ from identities.checking.judge import exception_text
 from identities.checking.notation import plain_value
 from identities.checking.sampler import Sampler
 from identities.checking.shrink import Shrinker
-from identities.checking.space import Point, Space, as_plain_numbers, key
+from identities.checking.space import Point, Space, as_box, as_plain_numbers, key
 from identities.checking.trackers import Tracker, tracker_for
 from identities.domains import Drawn
 from identities.errors import Rejected, StatementError
@@ -34,7 +35,8 @@ SCREENED, SCREEN_SAMPLES = 50, 300
 MAX_ENUMERATED = 50
 SHRINK_RUNS = 40
 
-_EXTREMES: tuple[Regime, ...] = ("wild", "spread", "scaled")
+_EXTREME = 1e150
+_RARE_REGIMES: tuple[Regime, ...] = ("wild", "spread", "scaled")
 
 
 @dataclass
@@ -72,8 +74,8 @@ class SimulationCheck:
             return self._result(_Run("undecided", {}, 0, reason=reason), 0)
         # More extreme parameters get a few samples each: too few to confirm anything, enough to show a gross fault.
         budget = min(SCREEN_SAMPLES, sum(run.samples for run in runs) // (2 * screened + 1))
-        for regime in itertools.islice(itertools.cycle(_EXTREMES), screened if budget >= 100 else 0):
-            point = draw(self.space, self.random, regime)
+        for regime in itertools.islice(itertools.cycle(_RARE_REGIMES), screened if budget >= 100 else 0):
+            point = self._draw(regime)
             run = self._settle(self.space.values(point), alpha, budget)
             if run and run.verdict == "refuted":
                 return self._result(self._shrink(run, point), 1)
@@ -83,13 +85,22 @@ class SimulationCheck:
         self, first: Sequence[Any], points: list[Point] | None, last: Sequence[Any], runs: list[_Run], enough: int
     ) -> Iterator[tuple[Mapping[str, Any], Point | None]]:
         yield from ((self._admit(values), None) for values in first)
-        drawn = (draw(self.space, self.random, regime) for regime in itertools.cycle(CYCLE))
+        drawn = map(self._draw, itertools.cycle(CYCLE))
         seen = set()
         for point in points or itertools.islice(drawn, 100 * enough):
             if len(runs) < enough and key(point) not in seen:
                 seen.add(key(point))
                 yield self.space.values(point), point
         yield from ((self._admit(values), None) for values in last)
+
+    def _draw(self, regime: Regime) -> Point:
+        """A sampler computes in doubles, so keep to sizes whose squares and reciprocals do not overflow."""
+
+        def tamed(x: Any) -> Any:
+            return math.copysign(min(max(abs(x), 1 / _EXTREME), _EXTREME), x) if isinstance(x, float) and x else x
+
+        point = draw(self.space, self.random, regime)
+        return self.space.fit({n: as_box(list(map(tamed, box.flat)), box.shape) for n, box in point.items()}) or point
 
     def _admit(self, values: Mapping[str, Any]) -> dict[str, Any]:
         with evaluation():

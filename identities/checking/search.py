@@ -19,6 +19,8 @@ from identities.checking.shrink import roundings
 from identities.checking.space import Point, Space, changed
 
 _INEQUALITIES = frozenset("≤<≥>")
+_MAX_DENSE = 150
+"""Variables up to which an optimiser may keep a square matrix of them."""
 _MAX_SWEEP = 10_000
 _MAX_ALARMS = 40
 """Points per stage that the judge may clear before the stage stops proposing all but the plainest."""
@@ -177,13 +179,20 @@ class Search:
             return value
 
         def with_slope(z: Any) -> tuple[float, Any]:
-            value, steps = objective(z), 1e-7 * np.maximum(abs(z), 1)
-            return value, (np.array([objective(moved) for moved in z + np.diag(steps)]) - value) / steps
+            value, steps, moved, values = objective(z), 1e-7 * np.maximum(abs(z), 1), z.copy(), np.empty(len(z))
+            for i, step in enumerate(steps):
+                moved[i] += step
+                values[i], moved[i] = objective(moved), z[i]
+            return value, (values - value) / steps
 
         dimension = len(start)
         last_call = self.probe.calls + 100 + 60 * dimension
         with contextlib.suppress(_Stop):
-            if dimension and (chart.has_integers or dimension <= 2 or (dimension <= 5 and self.random.random() < 0.3)):
+            if dimension > _MAX_DENSE:
+                optimize.minimize(with_slope, start, jac=True, method="L-BFGS-B")
+            elif dimension and (
+                chart.has_integers or dimension <= 2 or (dimension <= 5 and self.random.random() < 0.3)
+            ):
                 simplex = start + np.vstack([np.zeros(dimension), np.eye(dimension) * 0.4])
                 options = {"initial_simplex": simplex, "xatol": 1e-6, "fatol": 1e-13, "adaptive": dimension > 2}
                 optimize.minimize(objective, start, method="Nelder-Mead", options=options)

@@ -2,7 +2,7 @@
 
 import itertools
 import math
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Mapping
 from fractions import Fraction
 from typing import Any
 
@@ -176,17 +176,19 @@ class Space:
         for domain in self.domains.values():
             if not isinstance(domain.cell, Integers) and domain.cell.lo != domain.cell.hi:
                 return None
-        points = list(itertools.islice(self._extensions({}, list(self.domains), limit), limit + 1))
-        return points if len(points) <= limit else None
-
-    def _extensions(self, point: Point, names: list[str], limit: int) -> Iterator[Point]:
-        if not names:
-            yield point
-            return
-        cell, shape = self.layout(names[0], point)
-        values = range(cell.lo, cell.hi + 1)[: limit + 1] if isinstance(cell, Integers) else [cell.lo]
-        for entries in itertools.product(sorted(values, key=abs), repeat=math.prod(shape)):
-            yield from self._extensions(point | {names[0]: as_box(entries, shape)}, names[1:], limit)
+        points: list[Point] = [{}]
+        for name in self.domains:
+            extended: list[Point] = []
+            for point in points:
+                cell, shape = self.layout(name, point)
+                count = max(cell.hi - cell.lo + 1, 0) if isinstance(cell, Integers) else 1
+                if len(extended) + min(count, limit + 1) ** min(math.prod(shape), 64) > limit:
+                    return None
+                values = sorted(range(cell.lo, cell.hi + 1), key=abs) if isinstance(cell, Integers) else [cell.lo]
+                boxes = (as_box(entries, shape) for entries in itertools.product(values, repeat=math.prod(shape)))
+                extended += (point | {name: box} for box in boxes)
+            points = extended
+        return points
 
     @property
     def is_complete(self) -> bool:

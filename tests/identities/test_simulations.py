@@ -17,6 +17,7 @@ from identities import (
     mean_at_least,
     mean_at_most,
     mean_is,
+    positive,
     probabilities,
     probability_is,
     real,
@@ -105,6 +106,13 @@ def test_samples_are_the_sum_of_the_sizes_and_a_seed_repeats():
     result = check(statement, 3)
     assert result.samples == sum(sizes)
     assert check(statement, 3) == result
+
+
+def test_extreme_parameters_do_not_overflow_a_right_sampler():
+    def waits(rng, size, rate):
+        return follows(rng.exponential(1 / rate, size), lambda x: -np.expm1(-rate * x), within=0.03)
+
+    assert run(waits, rate=positive()).verdict == "holds"
 
 
 def test_drawn_parameters_are_plain_and_a_failing_one_is_reported():
