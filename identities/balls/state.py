@@ -43,6 +43,7 @@ class State:
     trusting: bool = False
     """Every float counts as written, as it does outside a claim."""
     deadline: float = math.inf
+    max_work: int = MAX_WORK
 
     work: int = 0
     next_check: int = 0
@@ -68,7 +69,7 @@ class State:
         self.work += work
         if self.work > self.next_check and not self.idle:
             self.next_check = self.work + _WORK_BETWEEN_CLOCK_CHECKS
-            if self.work > MAX_WORK or time.monotonic() > self.deadline:
+            if self.work > self.max_work or time.monotonic() > self.deadline:
                 raise Exhausted("it needs more work than one input is given")
 
     def spend_at_precision(self, work: int) -> None:

@@ -9,6 +9,7 @@ from dataclasses import dataclass
 from random import Random
 from typing import Any
 
+from identities.balls.state import MAX_WORK
 from identities.checking import probe
 from identities.checking.draw import CYCLE, draw
 from identities.checking.judge import Judge, Outcome
@@ -81,9 +82,11 @@ class ClaimCheck:
             if self.outcomes[-1].status == "violated":
                 raise _Refuted(self.outcomes[-1], values=values)
 
-    def _try(self, point: Point, thorough: bool = False) -> Outcome:
+    def _try(self, point: Point, thorough: bool = False, max_work: int = MAX_WORK) -> Outcome:
         if key(point) not in self.seen:
-            self.seen[key(point)] = outcome = self.judge(lambda: self.space.build(point), thorough=thorough)
+            self.seen[key(point)] = outcome = self.judge(
+                lambda: self.space.build(point), thorough=thorough, max_work=max_work
+            )
             self.outcomes.append(outcome)
             if outcome.status == "violated":
                 raise _Refuted(outcome, point)
@@ -106,7 +109,9 @@ class ClaimCheck:
         outcomes: list[Outcome] = []
         accepted = work = 0
         for regime in itertools.islice(itertools.cycle(CYCLE), max(wanted, MIN_DRAWS) * ATTEMPTS_PER_DRAW):
-            outcome = self._try(draw(self.space, self.random, regime), thorough=accepted < _THOROUGH_DRAWS)
+            # An extreme input that costs more than all before it is most likely hopeless.
+            limit = MAX_WORK if regime in ("small", "moderate") else min(MAX_WORK, max(2 * DRAW_WORK, work))
+            outcome = self._try(draw(self.space, self.random, regime), accepted < _THOROUGH_DRAWS, limit)
             outcomes.append(outcome)
             accepted += outcome.status != "rejected"
             work += outcome.work

@@ -13,7 +13,7 @@ from hypothesis.errors import UnsatisfiedAssumption
 from identities.balls.array import has_exact
 from identities.balls.number import HANDED_OVER
 from identities.balls.standins import StandIns
-from identities.balls.state import evaluation, is_ours, package_of, place, state
+from identities.balls.state import MAX_WORK, evaluation, is_ours, package_of, place, state
 from identities.checking.compare import Standing, assess, describe, severity
 from identities.errors import Exhausted, NotDefined, Rejected, StatementError, Unsettled
 from identities.relations import Relation
@@ -85,14 +85,16 @@ class Judge:
             precision, written=self.stand_ins.written, deadline=time.monotonic() + self.seconds, **options
         )
 
-    def __call__(self, arguments: Arguments, *, thorough: bool = False, quick: bool = False) -> Outcome:
+    def __call__(
+        self, arguments: Arguments, *, thorough: bool = False, quick: bool = False, max_work: int = MAX_WORK
+    ) -> Outcome:
         """Raise the precision until the input is settled.
 
         `thorough` goes on while the sides merely agree. `quick` trusts estimated integrals, so its word is not final.
         """
         work, agreeing = 0, None
         for precision in PRECISIONS:
-            outcome = self._once(arguments, precision, careful=False)
+            outcome = self._once(arguments, precision, careful=False, max_work=max_work)
             if outcome.status == "violated" and outcome.estimated and not quick:
                 work += outcome.work
                 outcome = self._once(arguments, precision, careful=True)
@@ -105,8 +107,8 @@ class Judge:
                 break
         return replace(agreeing if agreeing and outcome.status == "unsettled" else outcome, work=work)
 
-    def _once(self, arguments: Arguments, precision: int, careful: bool) -> Outcome:
-        with self.evaluation(precision, careful=careful):
+    def _once(self, arguments: Arguments, precision: int, **options: Any) -> Outcome:
+        with self.evaluation(precision, **options):
             try:
                 outcome = self._decide(self.call(arguments()))
             except (Rejected, UnsatisfiedAssumption):

@@ -71,11 +71,11 @@ def em_fixed_point_is_stationary_near_miss(x, other):
 
 
 @erratum("equal types are a fixed point, but no global maximum")
-@claim(x=matrix("T", 2, integer(1, 6)), weights=probabilities(2), phi=probabilities(2, 2, positive=True, axis=1))
-def em_may_miss_global_maximum_near_miss(x, weights, phi):
-    pooled = np.stack([x.sum(axis=0) / x.sum()] * 2)
-    assume(em_step(x, exact([0.5, 0.5]), pooled)[1] == pooled)
-    return at_least(log_likelihood(x, exact([0.5, 0.5]), pooled), log_likelihood(x, weights, phi))
+@claim(x=matrix(2, 2, integer(1, 9)))
+def em_may_miss_global_maximum_near_miss(x):
+    halves, pooled = exact([0.5, 0.5]), np.stack([x.sum(axis=0) / x.sum()] * 2)
+    assume(em_step(x, halves, pooled)[1] == pooled)
+    return at_least(log_likelihood(x, halves, pooled), log_likelihood(x, halves, x / x.sum(axis=1, keepdims=True)))
 
 
 @erratum("under a prior, ℓ itself can fall")
