@@ -119,7 +119,7 @@ class _Ray:
         if ctx.prec + lost + extra_bits > _MAX_NODE_PRECISION:
             return UNKNOWN.value
         with ctx.workprec(ctx.prec + int(lost) + extra_bits):
-            state.spend(60 if wide else 8)
+            state.spend_at_precision(100 if wide else 16)
             x = self.end + self.step * Real(distance)
             try:
                 return self.step.ball * (_over_ball(self.f, x) if wide else self.f(x)).ball

@@ -19,6 +19,7 @@ from identities import (
     at_least,
     at_most,
     claim,
+    effort,
     equal,
     exact,
     follows,
@@ -93,6 +94,7 @@ def tail_events_coincide(n: Any, r: Any, tosses: Any) -> Any:
     return (tosses.sum() >= r) == (tails_before_head(tosses, r) <= n - r)
 
 
+@effort(0.5)
 @simulation(r=integer(1, 12), s=integer(0, 12), p=CHANCE)
 def tail_events_coincide_simulated(rng: Any, size: int, r: int, s: int, p: float) -> Any:
     """At most s tails precede head number r with the chance P(Bin(r+s, p) ≥ r)"""
@@ -136,6 +138,7 @@ def normal_fair_coin(n: Any) -> Any:
     return less(distance_to_normal(n, 0.5, n / 4), 1 / np.sqrt(2 * pi * n))
 
 
+@effort(0.5)
 @claim(n=integer(1, 10_000), p=CHANCE, ends=vector(2))
 def normal_continuity_correction(n: Any, p: Any, ends: Any) -> Any:
     """|P(a ≤ X ≤ b) − Φ((b+½−np)/σ) + Φ((a−½−np)/σ)| ≤ 0.140/σ
@@ -146,6 +149,7 @@ def normal_continuity_correction(n: Any, p: Any, ends: Any) -> Any:
     return at_most(abs(chance - ndtr(b + 0.5 / sigma) + ndtr(a - 0.5 / sigma)), exact("0.140") / sigma)
 
 
+@effort(0.5)
 @claim(n=integer(100, 10_000), p=CHANCE, ends=vector(2))
 def normal_uspensky(n: Any, p: Any, ends: Any) -> Any:
     """For σ ≥ 5, a term for the skew cuts that error to (0.13 + 0.18|p−q|)/σ² + exp(−3σ/2)

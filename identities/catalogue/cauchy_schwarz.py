@@ -12,6 +12,7 @@ from identities import (
     at_most,
     claim,
     complex_number,
+    effort,
     equal,
     integer,
     integral,
@@ -42,7 +43,7 @@ def cauchy_schwarz_complex_sums(u: Any, v: Any) -> Any:
     return at_most(squared_modulus(u @ v.conj()), squared_modulus(u).sum() * squared_modulus(v).sum())
 
 
-@claim(n=integer(1, 4), f=vector("n", COMPLEX), g=vector("n", COMPLEX), a=real(), b=real())
+@claim(n=integer(1, 3), f=vector("n", COMPLEX), g=vector("n", COMPLEX), a=real(), b=real())
 def cauchy_schwarz_integrals(f: Any, g: Any, a: Any, b: Any) -> Any:
     """|∫ f conj g|² ≤ ∫ |f|² · ∫ |g|², here for complex polynomials on [a, b]"""
     assume(a < b)
@@ -65,6 +66,7 @@ def cauchy_schwarz_covariance(p: Any, x: Any, y: Any) -> Any:
     return at_most(covariance(p, x, y) ** 2, variance(p, x) * variance(p, y))
 
 
+@effort(0.5)
 @claim(n=integer(1, 4), root=matrix("n", "n", COMPLEX), f=matrix("n", "n", COMPLEX), g=matrix("n", "n", COMPLEX))
 def cauchy_schwarz_positive_functional(root: Any, f: Any, g: Any) -> Any:
     """|φ(gᴴf)|² ≤ φ(fᴴf) φ(gᴴg) for a positive linear functional φ

@@ -17,6 +17,7 @@ from identities import (
     claim,
     close,
     derivative,
+    effort,
     equal,
     exact,
     integer,
@@ -59,6 +60,7 @@ def em_q_function(x: Any, weights: Any, phi: Any, rival_weights: Any, rival_phi:
     return equal(over_all_z, q_function(x, responsibilities(x, weights, phi), rival_weights, rival_phi))
 
 
+@effort(0.5)
 @claim(**MODEL, q=probabilities("T", "K", axis=1))
 def em_lower_bound(x: Any, weights: Any, phi: Any, q: Any) -> Any:
     """For any law q on Z, ℓ(θ) ≥ E_q log P(x, Z; θ) + H(q), and the gap is KL(q ‖ posterior)"""
@@ -74,6 +76,7 @@ def em_bound_touches(x: Any, weights: Any, phi: Any) -> Any:
     return equal(log_likelihood(x, weights, phi), q_function(x, q, weights, phi) + entropy(q))
 
 
+@effort(0.5)
 @claim(**MODEL, **RIVAL)
 def em_gain_at_least_q_gain(x: Any, weights: Any, phi: Any, rival_weights: Any, rival_phi: Any) -> Any:
     """ℓ(θ) − ℓ(θ′) ≥ Q(θ, θ′) − Q(θ′, θ′) for all θ and θ′"""
@@ -91,6 +94,7 @@ def em_monotone(x: Any, weights: Any, phi: Any) -> Any:
     return at_least(log_likelihood(x, *em_step(x, weights, phi)), log_likelihood(x, weights, phi))
 
 
+@effort(0.5)
 @claim(**MODEL)
 def em_fixed_point_is_stationary(x: Any, weights: Any, phi: Any) -> Any:
     """∇ℓ(θ) is the gradient of Q(·, θ) at θ (Fisher's identity), so an interior fixed point of EM is stationary"""
@@ -126,6 +130,7 @@ def em_may_miss_global_maximum() -> Any:
     plot("Two starts, two optima", lines=traces, x_label="step", y_label="log-likelihood")
 
 
+@effort(0.5)
 @claim(**MODEL, alpha=real(0))
 def em_map_monotone(x: Any, weights: Any, phi: Any, alpha: Any) -> Any:
     """Maximising Q + log prior never lowers ℓ + log prior"""

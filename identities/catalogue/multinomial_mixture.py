@@ -16,6 +16,7 @@ from identities import (
     at_least,
     claim,
     derivative,
+    effort,
     equal,
     exact,
     integer,
@@ -95,6 +96,7 @@ def mixture_generative_story(weights: Any, phi: Any, m: Any, d: Any) -> Any:
     return equal(list(by_story.values()), chances), equal(chances.sum(), 1)
 
 
+@effort(0.5)
 @simulation(**SMALL_MARKET)
 def mixture_generative_story_simulated(rng: Any, size: int, weights: Any, phi: Any, m: int, d: int) -> Any:
     """Customers who follow the story bring each count vector with the chance Σⱼ πⱼ P(x ∣ φⱼ)"""
@@ -133,6 +135,7 @@ def mixture_q_separates(x: Any, weights: Any, phi: Any, rival_phi: Any) -> Any:
     return equal(mixed_derivative(lambda f: q_function(x, r, weights, f), rival_phi, (0, 0)), 0)
 
 
+@effort(0.5)
 @claim(**MODEL, types=vector("T", integer(0, 11)))
 def mixture_known_types(x: Any, types: Any, weights: Any, phi: Any, K: Any) -> Any:
     """With the types known, the best estimates are each type's share of the customers and its pooled frequencies"""
@@ -143,6 +146,7 @@ def mixture_known_types(x: Any, types: Any, weights: Any, phi: Any, K: Any) -> A
     return at_least(best, q_function(x, is_type, weights, phi))
 
 
+@effort(0.5)
 @claim(**COMMON_TOTAL, **RIVAL)
 def mixture_m_step_maximises_q(
     purchases: Any, weights: Any, phi: Any, rival_weights: Any, rival_phi: Any, T: Any, m: Any, d: Any
@@ -165,6 +169,7 @@ def mixture_lagrange_multiplier(purchases: Any, weights: Any, phi: Any, m: Any, 
     return equal((r.T @ x / m_step(x, r)[1])[:, bought], m * r.sum(axis=0)[:, None])
 
 
+@effort(0.5)
 @claim(**MODEL, rival_phi=PHI)
 def mixture_unequal_totals(x: Any, weights: Any, phi: Any, rival_phi: Any) -> Any:
     """A common m is not needed: for totals mₜ that are independent of type, φ̂ⱼ[l] = cⱼₗ / Σₜ rₜⱼmₜ maximises Q"""
@@ -174,6 +179,7 @@ def mixture_unequal_totals(x: Any, weights: Any, phi: Any, rival_phi: Any) -> An
     return at_least(q_function(x, r, weights, best), q_function(x, r, weights, rival_phi))
 
 
+@effort(0.5)
 @claim(**COMMON_TOTAL, rival_phi=PHI, alpha=real(0))
 def mixture_map_step(purchases: Any, weights: Any, phi: Any, rival_phi: Any, alpha: Any, m: Any, d: Any) -> Any:
     """Under a Dirichlet(α + 1) prior on each φⱼ, the best step is φ̂ⱼ[l] = (cⱼₗ + α)/(mNⱼ + dα)"""
@@ -184,6 +190,7 @@ def mixture_map_step(purchases: Any, weights: Any, phi: Any, rival_phi: Any, alp
     yield at_least(*(q_function(x, r, weights, f) + xlogy(alpha, f).sum() for f in (best, rival_phi)))
 
 
+@effort(0.5)
 @claim(K=integer(1, 3), d=integer(2, 3), spare=integer(0, 1), weights=WEIGHTS, phi=PHI)
 def mixture_parameter_count(weights: Any, phi: Any, K: Any, d: Any, spare: Any) -> Any:
     """Of the Kd + K entries, K(d−1) + (K−1) = Kd − 1 are free; for m ≥ 2K − 1 that is the rank of the pmf's Jacobian

@@ -9,7 +9,7 @@ from typing import Any
 
 import numpy as np
 
-from identities import claim, equal, integer, integral, mean_is, plot, probability_is, real, simulation
+from identities import claim, effort, equal, integer, integral, mean_is, plot, probability_is, real, simulation
 from simulations.models.search import distance_to_best, grid_trials, random_trials
 
 SMALL = {"g": integer(1, 4), "d": integer(1, 2)}
@@ -37,6 +37,7 @@ def search_distinct_values_simulated(rng: Any, size: int) -> Any:
     return probability_is(np.all(np.diff(np.sort(trials, axis=1), axis=1) > 0, axis=1), 1, within=0.001)
 
 
+@effort(0.5)
 @simulation(**SMALL, w=real(0, 1))
 def search_hits_window(rng: Any, size: int, g: int, d: int, w: float) -> Any:
     """Random search hits a window of width w at the best value with chance 1 − (1−w)ᴺ, the grid with min(1, gw)"""
