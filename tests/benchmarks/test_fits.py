@@ -4,6 +4,7 @@ import functools
 import os
 import subprocess
 import sys
+from unittest import mock
 
 import numpy as np
 import pytest
@@ -119,7 +120,9 @@ def test_dask_pass(race, rows, chunks):
     model, title = shape.estimator(start, 20), "One pass on Dask with two worker processes, ms"
     expected = model.fit(x).means_
     if chunks:
-        with distributed.Client(n_workers=2, threads_per_worker=1, host="127.0.0.1", dashboard_address=None):
+        # Starting a cluster sets OMP_NUM_THREADS=1 in this process too, which would slow every later benchmark.
+        options = {"n_workers": 2, "threads_per_worker": 1, "host": "127.0.0.1", "dashboard_address": None}
+        with mock.patch.dict(os.environ), distributed.Client(**options):
             chunked = da.from_array(x, chunks=(-(-rows // chunks), -1)).persist()
             race(title, shape, f"{chunks} chunks", lambda: model.fit(chunked), 21, 2)
     else:
