@@ -7,12 +7,12 @@ import importlib
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from identities.balls.array import exact
-    from identities.balls.calculus import derivative, integral
-    from identities.balls.distributions import Beta, Binomial, Gamma, NegativeBinomial, Normal, Poisson
-    from identities.balls.number import e, euler_gamma, pi
+    from identities.arithmetic.arrays import exact
+    from identities.arithmetic.calculus.integrals import derivative, integral
+    from identities.arithmetic.functions.distributions import Beta, Binomial, Gamma, NegativeBinomial, Normal, Poisson
+    from identities.arithmetic.numbers import e, euler_gamma, pi
     from identities.checking.run import check
-    from identities.domains import (
+    from identities.domains.constructors import (
         complex_number,
         integer,
         matrix,
@@ -25,14 +25,35 @@ if TYPE_CHECKING:
     )
     from identities.errors import StatementError
     from identities.figures import plot
-    from identities.relations import assume, at_least, at_most, close, equal, greater, less
+    from identities.relations.comparisons import assume, at_least, at_most, close, equal, greater, less
+    from identities.relations.statistical import (
+        follows,
+        mean_at_least,
+        mean_at_most,
+        mean_is,
+        probability_is,
+        same_distribution,
+    )
     from identities.result import Result
     from identities.statements import claim, effort, erratum, example, simulation
-    from identities.statistical import follows, mean_at_least, mean_at_most, mean_is, probability_is, same_distribution
 
 _MODULES = (
-    *("statements", "errors", "result", "domains", "relations", "statistical", "figures"),
-    *("balls.array", "balls.number", "balls.calculus", "balls.distributions", "checking.run"),
+    *(
+        "statements",
+        "errors",
+        "result",
+        "domains.constructors",
+        "relations.comparisons",
+        "relations.statistical",
+        "figures",
+    ),
+    *(
+        "arithmetic.arrays",
+        "arithmetic.numbers",
+        "arithmetic.calculus.integrals",
+        "arithmetic.functions.distributions",
+        "checking.run",
+    ),
 )
 """Searched in this order for a public name."""
 

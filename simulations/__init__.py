@@ -3,7 +3,7 @@
 import importlib
 from typing import TYPE_CHECKING, Any
 
-from simulations.em import Run, run_em
+from simulations.em.driver import Run, run_em
 
 if TYPE_CHECKING:
     from simulations.mixtures.estimators import CollapseWarning, GaussianMixture, MultinomialMixture

@@ -57,8 +57,8 @@ def imports(path):
     ("files", "forbidden"),
     [
         ("simulations/**/*.py", r"identities|_?pytest"),
-        ("identities/*/*.py", r"_?pytest"),
-        ("identities/balls/*.py", r"identities\.(?!balls|errors)"),
+        ("identities/*/**/*.py", r"_?pytest"),
+        ("identities/arithmetic/**/*.py", r"identities\.(?!arithmetic|errors)"),
         ("identities/catalogue/*.py", r"identities\.(?!catalogue)"),
     ],
 )

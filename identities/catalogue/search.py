@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 
 from identities import claim, effort, equal, integer, integral, mean_is, plot, probability_is, real, simulation
-from simulations.models.search import distance_to_best, grid_trials, random_trials
+from simulations.models.tuning import distance_to_best, grid_trials, random_trials
 
 SMALL = {"g": integer(1, 4), "d": integer(1, 2)}
 

@@ -13,10 +13,10 @@ from typing import Any
 
 import numpy as np
 
-from identities.checking.claims import ClaimCheck
-from identities.checking.sampling import SimulationCheck
+from identities.checking.claims.order import ClaimCheck
 from identities.checking.saved import SavedFailure
-from identities.checking.space import Space
+from identities.checking.simulations.parameters import SimulationCheck
+from identities.domains.space import Space
 from identities.errors import StatementError
 from identities.figures import collecting
 from identities.result import Result

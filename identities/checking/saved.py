@@ -9,10 +9,10 @@ from typing import Any
 
 from hypothesis.database import DirectoryBasedExampleDatabase
 
-from identities.balls.state import evaluation
-from identities.checking.notation import source
-from identities.checking.space import Space
-from identities.domains import Drawn
+from identities.arithmetic.evaluation import evaluation
+from identities.domains.constructors import Drawn
+from identities.domains.space import Space
+from identities.reports.notation import source
 
 FORMAT = 1
 

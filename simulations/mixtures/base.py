@@ -17,13 +17,13 @@ from sklearn.utils._param_validation import Interval, StrOptions
 from sklearn.utils.validation import check_is_fitted, check_non_negative, validate_data
 from tqdm import tqdm
 
-from simulations.em import Run
-from simulations.mixtures.family import Family
+from simulations.em.driver import Run
+from simulations.mixtures.data.rows import Rows
+from simulations.mixtures.data.subsample import choose, pooled
+from simulations.mixtures.families.family import Family
 from simulations.mixtures.kernels.tiles import LABELS, POSTERIORS, SCORES
-from simulations.mixtures.race import fresh
-from simulations.mixtures.rows import Rows
-from simulations.mixtures.sample import choose, pooled
-from simulations.mixtures.search import Search
+from simulations.mixtures.restarts.race import fresh
+from simulations.mixtures.restarts.schedule import Search
 
 
 def _check_values(x: Any, counts: bool) -> Any:
@@ -113,7 +113,7 @@ class Mixture(DensityMixin, BaseEstimator):  # type: ignore[misc]
         if not type(X).__module__.startswith("dask.array"):
             x = validate(X)
             return Rows(x, _check_weights(sample_weight, x.shape[0]), self._work(x))
-        from simulations.mixtures.dask_rows import DaskRows
+        from simulations.mixtures.data.dask_rows import DaskRows
 
         x = X.copy().compute_chunk_sizes() if math.isnan(X.size) else X
         if x.ndim != 2 or not x.size:

@@ -9,11 +9,11 @@ import numpy as np
 from sklearn.utils import ClassifierTags
 from sklearn.utils._param_validation import Interval, StrOptions
 
-from simulations.em import Run
-from simulations.mixtures import gaussian, multinomial
+from simulations.em.driver import Run
 from simulations.mixtures.base import Mixture, check_initial
-from simulations.mixtures.gaussian import KINDS, Gaussians
-from simulations.mixtures.multinomial import Multinomials
+from simulations.mixtures.families import gaussian, multinomial
+from simulations.mixtures.families.gaussian import KINDS, Gaussians
+from simulations.mixtures.families.multinomial import Multinomials
 
 _SAMPLE = 2000
 

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 from scipy.special import xlogy
 
-from simulations.em import Run, run_em
+from simulations.em.driver import Run, run_em
 
 COUNTS = (125, 18, 20, 34)
 

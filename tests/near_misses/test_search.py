@@ -1,6 +1,6 @@
 from identities import claim, equal, erratum, integer, integral, less, mean_at_least, real, simulation
 from identities.catalogue.search import SMALL, distances
-from simulations.models.search import grid_trials
+from simulations.models.tuning import grid_trials
 
 
 @erratum("the grid tries only g values")

@@ -10,12 +10,12 @@ import numpy as np
 from hypothesis import strategies as st
 
 from identities import check
-from identities.balls.state import evaluation
-from identities.cells import Integers
-from identities.checking.judge import parts
-from identities.checking.space import Space, as_box, roughly
+from identities.arithmetic.evaluation import evaluation
+from identities.checking.claims.judge import parts
+from identities.domains.cells import Integers
+from identities.domains.space import Space, as_box, roughly
 from identities.errors import Interruption
-from identities.relations import Relation
+from identities.relations.comparisons import Relation
 from identities.statements import Statement
 from tests.practice import falsehoods, theorems
 

@@ -1,0 +1,1 @@
+"""Running a claim's own code on exact numbers."""

@@ -1,0 +1,1 @@
+"""Finding the inputs that are worth judging, and simplifying one that fails."""

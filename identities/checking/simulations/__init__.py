@@ -1,0 +1,1 @@
+"""Checking a simulation: its batches, its parameters, and the verdict."""

@@ -1,0 +1,1 @@
+"""What a statement returns. A relation only records what is claimed; `checking` decides it."""

@@ -1,0 +1,1 @@
+"""EM for any model, with acceleration."""

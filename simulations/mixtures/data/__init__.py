@@ -1,0 +1,1 @@
+"""The rows to be fitted, and passes over them."""
