@@ -1,7 +1,7 @@
 """The numerics: sequential tests, samplers and EM. The estimators load on first use, since Numba is slow to import."""
 
 import importlib
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 from simulations.em.driver import Run, run_em
 
@@ -11,7 +11,9 @@ if TYPE_CHECKING:
 __all__ = ["CollapseWarning", "GaussianMixture", "MultinomialMixture", "Run", "run_em"]
 
 
-def __getattr__(name: str) -> Any:
-    if name not in __all__:
-        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
-    return getattr(importlib.import_module("simulations.mixtures.estimators"), name)
+if not TYPE_CHECKING:
+
+    def __getattr__(name: str) -> object:
+        if name not in __all__:
+            raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+        return getattr(importlib.import_module("simulations.mixtures.estimators"), name)

@@ -6,34 +6,39 @@ goes 1/(|1 − λ| + 1/reach) steps onwards, and the reach grows while proposals
 """
 
 from collections import deque
-from typing import Any
 
 import numpy as np
 
+from simulations.arrays import Floats
+
 _MEMORY = 6
-_FACTOR = 3.0
-_MAX_REACH = 1e6
+"""The steps that the Jacobian is fitted to."""
+_FIRST_REACH, _MAX_REACH, _REACH_FACTOR = 4.0, 1e6, 3.0
+"""In plain steps. A success multiplies the reach by the factor, and a failure divides the reach that was used."""
+_LEAST_LENGTH = 1e-150
+_LEAST_INDEPENDENCE = 1e-10
+"""A direction is left out if the steps span it this many times less than their main one, in squared length."""
 
 
 class Extrapolator:
     def __init__(self) -> None:
-        self._seen: deque[tuple[Any, Any]] = deque(maxlen=_MEMORY + 1)
-        self._reach = self._used = 4.0
+        self._seen: deque[tuple[Floats, Floats]] = deque(maxlen=_MEMORY + 1)
+        self._reach = self._used = _FIRST_REACH
 
-    def observe(self, point: Any, image: Any) -> None:
+    def observe(self, point: float | Floats, image: float | Floats) -> None:
         """Record that F(point) = image."""
         self._seen.append((np.ravel(point), np.ravel(image - point)))
 
-    def propose(self) -> Any | None:
+    def propose(self) -> Floats | None:
         """A flat guess at the fixed point, from the last point observed. None if the steps show nothing."""
         points, residuals = (np.array(column, dtype=float) for column in zip(*self._seen, strict=True))
         moves, changes, residual = points[1:] - points[:-1], residuals[1:] - residuals[:-1], residuals[-1]
         # einsum, since BLAS may split a long sum among threads and so change its last bits.
         gram = np.einsum("ip,jp->ij", moves, moves)
-        lengths = np.sqrt(gram.diagonal()) + 1e-150
+        lengths = np.sqrt(gram.diagonal()) + _LEAST_LENGTH
         try:
             sizes, axes = np.linalg.eigh(gram / np.outer(lengths, lengths))
-            kept = sizes > 1e-10 * sizes[-1:].sum()
+            kept = sizes > _LEAST_INDEPENDENCE * sizes[-1:].sum()
             basis = (axes[:, kept] / np.sqrt(sizes[kept])).T / lengths  # basis @ moves is orthonormal.
             rates, modes = np.linalg.eig(-basis @ np.einsum("ip,jp->ij", moves, changes) @ basis.T)
             amounts = np.linalg.solve(modes, basis @ np.einsum("ip,p->i", moves, residual))
@@ -43,10 +48,11 @@ class Extrapolator:
             return None
         steps = 1 / (abs(rates.real) + 1j * rates.imag + 1 / self._reach)
         self._used = min(self._reach, float(abs(steps).max()))
-        return points[-1] + residual + np.einsum("i,ip->p", (modes @ (steps * amounts)).real @ basis, moves + changes)
+        mixture = (modes @ (steps * amounts)).real @ basis
+        return points[-1] + residual + np.einsum("i,ip->p", mixture, moves + changes)
 
     def succeeded(self) -> None:
-        self._reach = min(self._reach * _FACTOR, _MAX_REACH)
+        self._reach = min(self._reach * _REACH_FACTOR, _MAX_REACH)
 
     def failed(self) -> None:
-        self._reach = max(self._used / _FACTOR, 1.0)
+        self._reach = max(self._used / _REACH_FACTOR, 1.0)
