@@ -1,79 +1,98 @@
 """State a mathematical fact in NumPy, and get a verdict or a counterexample.
 
-Every pytest run imports this package for its plugin, so each public name is loaded on first use.
+Every pytest run imports this package for its plugin, so each public name is loaded on first use. For that reason no
+submodule may be named like one of them: importing it would hide the name.
 """
 
 import importlib
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
+
+_EXPORTS = {
+    "annotations": ["Array", "Scalar"],
+    "arithmetic.calculus.derivatives": ["derivative"],
+    "arithmetic.calculus.integrals": ["integral"],
+    "arithmetic.constants": ["e", "euler_gamma", "exact", "pi"],
+    "arithmetic.functions.distributions": ["Beta", "Binomial", "Gamma", "NegativeBinomial", "Normal", "Poisson"],
+    "checking.run": ["check"],
+    "domains.constructors": [
+        *("complex_number", "integer", "matrix", "positive", "positive_definite", "probabilities", "real"),
+        *("symmetric", "vector"),
+    ],
+    "domains.kinds": ["Domain"],
+    "errors": ["StatementError"],
+    "figures": ["plot"],
+    "relations.comparisons": ["Relation", "assume", "at_least", "at_most", "close", "equal", "greater", "less"],
+    "relations.statistical": [
+        *("StatisticalRelation", "follows", "mean_at_least", "mean_at_most", "mean_is", "probability_is"),
+        "same_distribution",
+    ],
+    "result": ["Result"],
+    "statements": ["claim", "effort", "erratum", "example", "simulation"],
+}
 
 if TYPE_CHECKING:
-    from identities.arithmetic.arrays import exact
-    from identities.arithmetic.calculus.integrals import derivative, integral
-    from identities.arithmetic.functions.distributions import Beta, Binomial, Gamma, NegativeBinomial, Normal, Poisson
-    from identities.arithmetic.numbers import e, euler_gamma, pi
-    from identities.checking.run import check
+    from identities.annotations import Array as Array, Scalar as Scalar
+    from identities.arithmetic.calculus.derivatives import derivative as derivative
+    from identities.arithmetic.calculus.integrals import integral as integral
+    from identities.arithmetic.constants import e as e, euler_gamma as euler_gamma, exact as exact, pi as pi
+    from identities.arithmetic.functions.distributions import (
+        Beta as Beta,
+        Binomial as Binomial,
+        Gamma as Gamma,
+        NegativeBinomial as NegativeBinomial,
+        Normal as Normal,
+        Poisson as Poisson,
+    )
+    from identities.checking.run import check as check
     from identities.domains.constructors import (
-        complex_number,
-        integer,
-        matrix,
-        positive,
-        positive_definite,
-        probabilities,
-        real,
-        symmetric,
-        vector,
+        complex_number as complex_number,
+        integer as integer,
+        matrix as matrix,
+        positive as positive,
+        positive_definite as positive_definite,
+        probabilities as probabilities,
+        real as real,
+        symmetric as symmetric,
+        vector as vector,
     )
-    from identities.errors import StatementError
-    from identities.figures import plot
-    from identities.relations.comparisons import assume, at_least, at_most, close, equal, greater, less
+    from identities.domains.kinds import Domain as Domain
+    from identities.errors import StatementError as StatementError
+    from identities.figures import plot as plot
+    from identities.relations.comparisons import (
+        Relation as Relation,
+        assume as assume,
+        at_least as at_least,
+        at_most as at_most,
+        close as close,
+        equal as equal,
+        greater as greater,
+        less as less,
+    )
     from identities.relations.statistical import (
-        follows,
-        mean_at_least,
-        mean_at_most,
-        mean_is,
-        probability_is,
-        same_distribution,
+        StatisticalRelation as StatisticalRelation,
+        follows as follows,
+        mean_at_least as mean_at_least,
+        mean_at_most as mean_at_most,
+        mean_is as mean_is,
+        probability_is as probability_is,
+        same_distribution as same_distribution,
     )
-    from identities.result import Result
-    from identities.statements import claim, effort, erratum, example, simulation
+    from identities.result import Result as Result
+    from identities.statements import (
+        claim as claim,
+        effort as effort,
+        erratum as erratum,
+        example as example,
+        simulation as simulation,
+    )
+else:
+    _HOMES = {name: module for module, names in _EXPORTS.items() for name in names}
+    __all__ = sorted(_HOMES)
 
-_MODULES = (
-    *(
-        "statements",
-        "errors",
-        "result",
-        "domains.constructors",
-        "relations.comparisons",
-        "relations.statistical",
-        "figures",
-    ),
-    *(
-        "arithmetic.arrays",
-        "arithmetic.numbers",
-        "arithmetic.calculus.integrals",
-        "arithmetic.functions.distributions",
-        "checking.run",
-    ),
-)
-"""Searched in this order for a public name."""
+    def __getattr__(name: str) -> object:
+        if name not in _HOMES:
+            raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+        return getattr(importlib.import_module(f"identities.{_HOMES[name]}"), name)
 
-
-def __getattr__(name: str) -> Any:
-    # `from identities import plugin` asks for the attribute first, and must not load NumPy by asking.
-    if name not in __all__:
-        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
-    modules = (importlib.import_module(f"identities.{module}") for module in _MODULES)
-    return next(vars(module)[name] for module in modules if name in vars(module))
-
-
-def __dir__() -> list[str]:
-    return __all__
-
-
-__all__ = [
-    "Beta", "Binomial", "Gamma", "NegativeBinomial", "Normal", "Poisson", "Result", "StatementError",
-    "assume", "at_least", "at_most", "check", "claim", "close", "complex_number", "derivative", "e", "effort", "equal",
-    "erratum", "euler_gamma", "exact", "example", "follows", "greater", "integer", "integral", "less", "matrix",
-    "mean_at_least", "mean_at_most", "mean_is", "pi", "plot", "positive", "positive_definite", "probabilities",
-    "probability_is", "real", "same_distribution", "simulation", "symmetric", "vector",
-]  # fmt: skip
+    def __dir__() -> list[str]:
+        return __all__

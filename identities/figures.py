@@ -3,35 +3,40 @@
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from contextvars import ContextVar
-from typing import Any
 
 import numpy as np
 
-from identities.result import Figure, Series
+from identities.annotations import Numbers
+from identities.result import Figure, Series, Style
 
 MAX_POINTS = 200
+
+_VISIBLE_HEIGHTS = 100
+_FLAT_RANGE = 1e-6
+"""A series that spans less than this counts as level."""
 
 _collected: ContextVar[dict[str, Figure] | None] = ContextVar("figures", default=None)
 
 
-def series(label: str, style: Any, x: Any, y: Any) -> Series:
+def series(label: str, style: Style, x: Numbers, y: Numbers) -> Series:
     """A series of finite points, thinned evenly to at most `MAX_POINTS`."""
-    x, y = np.broadcast_arrays(np.asarray(x, dtype=float), np.asarray(y, dtype=float))
-    finite = np.flatnonzero(np.isfinite(x) & np.isfinite(y))
+    xs, ys = np.broadcast_arrays(np.asarray(x, dtype=float), np.asarray(y, dtype=float))
+    finite = np.flatnonzero(np.isfinite(xs) & np.isfinite(ys))
     kept = finite[np.linspace(0, len(finite) - 1, min(len(finite), MAX_POINTS)).astype(int)]
-    return Series(label, style, x[kept].tolist(), y[kept].tolist())
+    return Series(label, style, xs[kept].tolist(), ys[kept].tolist())
 
 
 def _detail(drawn: list[Series]) -> int:
     """The heights that the eye can tell apart."""
-    return sum(len(np.unique(np.round(100 * np.subtract(s.y, s.y[0]) / (np.ptp(s.y) + 1e-6)))) for s in drawn if s.y)
+    heights = (_VISIBLE_HEIGHTS * np.subtract(s.y, s.y[0]) / (np.ptp(s.y) + _FLAT_RANGE) for s in drawn if s.y)
+    return sum(len(np.unique(np.round(y))) for y in heights)
 
 
 def plot(
     title: str,
     *,
-    lines: Mapping[str, tuple[Any, Any]] | None = None,
-    points: Mapping[str, tuple[Any, Any]] | None = None,
+    lines: Mapping[str, tuple[Numbers, Numbers]] | None = None,
+    points: Mapping[str, tuple[Numbers, Numbers]] | None = None,
     x_label: str = "",
     y_label: str = "",
 ) -> None:
@@ -50,6 +55,7 @@ def plot(
 
 @contextmanager
 def collecting() -> Iterator[dict[str, Figure]]:
+    """Gather what `plot` is given, by title, for the length of a block."""
     figures: dict[str, Figure] = {}
     token = _collected.set(figures)
     try:

@@ -5,12 +5,12 @@ import inspect
 import os
 from collections.abc import Generator
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Protocol, TypeAlias
 
 import pytest
 
 from identities.errors import StatementError
-from identities.statements import Statement, check_effort
+from identities.statements import SEEDS, Statement, check_effort
 
 if TYPE_CHECKING:
     from identities.result import Result
@@ -18,6 +18,16 @@ if TYPE_CHECKING:
 _CATALOGUE = Path(__file__).parent / "catalogue"
 _SEED = pytest.StashKey[int]()
 _RESULT = pytest.StashKey["Result"]()
+
+
+_Collected: TypeAlias = pytest.Item | pytest.Collector | list[pytest.Item | pytest.Collector] | None
+
+
+class _Worker(Protocol):
+    """What pytest-xdist knows of one of its processes."""
+
+    config: pytest.Config
+    workerinput: dict[str, object]
 
 
 def _effort(text: str) -> float:
@@ -43,12 +53,12 @@ def pytest_configure(config: pytest.Config) -> None:
         config.stash[_SEED] = config.workerinput["claims_seed"]
         return
     seed = config.getoption("claims_seed")
-    config.stash[_SEED] = int.from_bytes(os.urandom(4)) % 10**9 if seed is None else seed
+    config.stash[_SEED] = int.from_bytes(os.urandom(4)) % SEEDS if seed is None else seed
     config.pluginmanager.register(_Reporter(config))
 
 
 @pytest.hookimpl(optionalhook=True)
-def pytest_configure_node(node: Any) -> None:
+def pytest_configure_node(node: _Worker) -> None:
     node.workerinput["claims_seed"] = node.config.stash[_SEED]
 
 
@@ -60,27 +70,31 @@ def pytest_collect_file(file_path: Path, parent: pytest.Collector) -> pytest.Mod
     return None
 
 
-@pytest.hookimpl(tryfirst=True)
-def pytest_pycollect_makeitem(collector: pytest.Module | pytest.Class, name: str, obj: object) -> Any:
-    if type(obj) is Statement:
-        # A statement imported from elsewhere is run there. One built by a function is run where it is named.
-        home = inspect.getmodule(obj.function)
-        if (
-            isinstance(collector, pytest.Module)
-            and home not in (None, collector.obj)
-            and any(value is obj for value in vars(home).values())
-        ):
+@pytest.hookimpl(wrapper=True)
+def pytest_pycollect_makeitem(
+    collector: pytest.Module | pytest.Class, name: str, obj: object
+) -> Generator[None, _Collected, _Collected]:
+    """pytest itself makes the items of a statement, because of its `__test__`."""
+    made = yield
+    if type(obj) is Statement and isinstance(made, list):
+        if _is_imported(obj, collector):
             return []
-        items = list(collector._genfunctions(name, obj))
-        for item in items:
+        for item in made:
             item.add_marker(obj.kind)
             if obj.erratum is not None:
                 item.add_marker("erratum")
-        return items
     is_own_class = inspect.isclass(obj) and obj.__module__ == collector.module.__name__
-    if is_own_class and Statement in map(type, vars(obj).values()) and not collector.istestclass(obj, name):
+    if made is None and is_own_class and Statement in map(type, vars(obj).values()):
         return pytest.Class.from_parent(collector, name=name)
-    return None
+    return made
+
+
+def _is_imported(statement: Statement, collector: pytest.Collector) -> bool:
+    """A statement imported from elsewhere is run there. One built by a function is run where it is named."""
+    home = inspect.getmodule(statement.function)
+    if not isinstance(collector, pytest.Module) or home is None or home is collector.obj:
+        return False
+    return any(value is statement for value in vars(home).values())
 
 
 @pytest.hookimpl(tryfirst=True)
@@ -104,7 +118,8 @@ def pytest_pyfunc_call(pyfuncitem: pytest.Function) -> bool | None:
         result = run(statement, config.stash[_SEED], config.getoption("claims_effort"), fixtures, saved)
     except StatementError as error:
         result = replace(blank_result(statement, config.stash[_SEED]), evidence=str(error), details=[str(error)])
-    pyfuncitem.stash[_RESULT] = result = replace(result, name=pyfuncitem.name)
+    result = replace(result, name=pyfuncitem.name)
+    pyfuncitem.stash[_RESULT] = result
     pyfuncitem.user_properties += [("verdict", result.verdict), ("report", str(result))]
     if not result.passed:
         pytest.fail(str(result), pytrace=False)
@@ -167,7 +182,7 @@ class _Reporter:
 
     def pytest_sessionfinish(self) -> None:
         if path := self.paths["json"]:
-            from identities.reports.record import as_json
+            from identities.reports.json_file import as_json
 
             path.write_text(as_json(self._results(), self.config.stash[_SEED]), encoding="utf-8")
         if path := self.paths["report"]:

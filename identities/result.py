@@ -2,9 +2,13 @@
 
 import dataclasses
 from dataclasses import dataclass, field
-from typing import Any, Literal
+from typing import Any, Literal, TypedDict
+
+from identities.reports.terminal import full_text
+from identities.statements import Kind
 
 Verdict = Literal["holds", "refuted", "undecided", "error"]
+Style = Literal["line", "steps", "points", "guide"]
 
 FORMAT = 1
 """The version of the JSON form. A field may be added under it, but none removed or changed."""
@@ -13,7 +17,7 @@ FORMAT = 1
 @dataclass(frozen=True)
 class Series:
     label: str
-    style: Literal["line", "steps", "points", "guide"]
+    style: Style
     x: list[float]
     y: list[float]
 
@@ -27,10 +31,35 @@ class Figure:
     log_x: bool = False
 
 
+class RelationMeasures(TypedDict):
+    """Of one statistical relation. None stands for a number that is not finite."""
+
+    claimed: float | None
+    within: float | None
+    estimate: float | None
+    low: float | None
+    high: float | None
+
+
+class Measures(TypedDict, total=False):
+    """Which of these a result has depends on its kind and its verdict."""
+
+    judged: int
+    unsettled: int
+    rejected: int
+    margin: float | None
+    proved: bool
+    certified: bool
+    estimated: bool
+    relations: list[RelationMeasures]
+
+
 @dataclass(frozen=True)
 class Result:
+    """The verdict on a statement, and its evidence. `str(result)` is the report."""
+
     name: str
-    kind: str
+    kind: Kind
     statement: str
     seed: int
     verdict: Verdict
@@ -40,7 +69,7 @@ class Result:
     """The grounds, in one line."""
     details: list[str] = field(default_factory=list)
     """The lines that show a failure."""
-    measures: dict[str, Any] = field(default_factory=dict)
+    measures: Measures = field(default_factory=Measures)
     """The figures behind `evidence`."""
     example: dict[str, str] | None = None
     """The counterexample as source text."""
@@ -57,25 +86,10 @@ class Result:
     def passed(self) -> bool:
         return self.verdict == ("holds" if self.erratum is None else "refuted")
 
-    @property
-    def headline(self) -> str:
-        says = {"holds": "holds", "refuted": "is refuted", "undecided": "is undecided", "error": "cannot be checked"}
-        first_paragraph = " ".join(self.statement.partition("\n\n")[0].split())
-        return f"{self.name} {says[self.verdict]}" + (f": {first_paragraph}" if first_paragraph else "")
-
     def __str__(self) -> str:
-        lines = [self.headline, *(self.details or [f"    {self.evidence}"])]
-        if self.erratum is not None:
-            lines.append(
-                f"This confirms the erratum: {self.erratum}"
-                if self.passed
-                else f"As an erratum ({self.erratum}) it had to be refuted. Pin a witness, or remove @erratum."
-            )
-        if self.example:
-            lines.append(f"To keep this case: @example({', '.join(map('='.join, self.example.items()))})")
-        return "\n".join([*lines, f"To repeat this run: --claims-seed={self.seed}"])
+        return full_text(self)
 
-    def to_json(self) -> dict[str, Any]:
+    def to_json(self) -> dict[str, object]:
         record = dataclasses.asdict(dataclasses.replace(self, counterexample=None))
         del record["counterexample"]
         return record | {"passed": self.passed, "report": str(self)}
@@ -84,5 +98,5 @@ class Result:
     def from_json(cls, record: dict[str, Any]) -> "Result":
         figures = [Figure(**f | {"series": [Series(**s) for s in f["series"]]}) for f in record["figures"]]
         known = {f.name for f in dataclasses.fields(cls)}
-        plain = {name: value for name, value in record.items() if name in known - {"figures"}}
-        return cls(**plain, figures=figures)
+        fields = {name: value for name, value in record.items() if name in known - {"figures"}}
+        return cls(**fields, figures=figures)

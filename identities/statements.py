@@ -1,26 +1,50 @@
 """`@claim`, `@simulation` and their modifiers. A statement is an inert record that needs only the standard library."""
 
+from __future__ import annotations
+
 import functools
 import inspect
 import math
 import numbers
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, replace
-from typing import Any, Literal, overload
+from types import FunctionType
+from typing import TYPE_CHECKING, Any, Literal, TypeAlias, overload
 
 from identities.errors import StatementError
 
+if TYPE_CHECKING:
+    import numpy as np
+    from hypothesis.strategies import SearchStrategy
+
+    from identities.annotations import Array
+    from identities.domains.kinds import Domain
+    from identities.relations.comparisons import Relation
+    from identities.relations.statistical import StatisticalRelation
+
+    _Claimed: TypeAlias = Relation | bool | np.bool_ | Array
+    ClaimFunction: TypeAlias = Callable[..., _Claimed | Iterable[_Claimed | Iterable[_Claimed]] | None]
+    SimulationFunction: TypeAlias = Callable[..., StatisticalRelation | Iterable[StatisticalRelation]]
+    Modifier: TypeAlias = Callable[["Statement"], "Statement"]
+
+__tracebackhide__ = True  # pytest then shows a mistake at the user's line.
+
 Kind = Literal["claim", "simulation"]
+
+SEEDS = 10**9
+"""A fresh seed is below this, so that it is short enough to type."""
 
 
 @dataclass(eq=False, repr=False)
 class Statement:
     kind: Kind
-    function: Any
-    domains: Mapping[str, Any]
-    examples: tuple[Mapping[str, Any], ...] = ()
+    function: FunctionType
+    domains: Mapping[str, object]
+    examples: tuple[Mapping[str, object], ...] = ()
     erratum: str | None = None
     effort: float = 1
+
+    __test__ = True  # pytest collects it whatever its name.
 
     def __post_init__(self) -> None:
         """Take on the function's name, place and marks, and show pytest only the parameters that it must fill."""
@@ -31,7 +55,7 @@ class Statement:
             parameters=[p for p in signature.parameters.values() if p.name not in own]
         )
 
-    def __call__(self, *args: Any, **kwargs: Any) -> Any:
+    def __call__(self, *args: object, **kwargs: object) -> Any:
         """Evaluate the body, so that one statement can build on another."""
         return self.function(*args, **kwargs)
 
@@ -40,7 +64,7 @@ class Statement:
 
     @property
     def name(self) -> str:
-        return str(self.function.__name__)
+        return self.function.__name__
 
     @property
     def text(self) -> str:
@@ -66,70 +90,75 @@ class Statement:
         return [name for name in self.parameters if name in drawn]
 
 
-def _define(kind: Kind, function: Any, domains: Mapping[str, Any]) -> Any:
-    __tracebackhide__ = True
-    if function is None:
-        return lambda function: _define(kind, function, domains)
+def _define(kind: Kind, domains: Mapping[str, object], function: object) -> Statement:
     if not inspect.isfunction(function) or inspect.iscoroutinefunction(function):
         raise StatementError(f"@{kind} goes on a plain function and takes domains by name, as in @{kind}(x=real()).")
     statement = Statement(kind, function, domains)
-    if kind == "simulation" and (len(names := statement.sampling_parameters) < 2 or set(names) & set(domains)):
+    sampling = statement.sampling_parameters
+    if kind == "simulation" and (len(sampling) < 2 or domains.keys() & sampling):
         raise StatementError(f"The simulation {statement.name} must begin with the parameters (rng, size).")
     referred_to = {name for domain in domains.values() for name in getattr(domain, "ends", ())}
-    for name in domains.keys() - {*statement.parameters, *statement.size_names, *referred_to}:
-        raise StatementError(f"{statement.name} has a domain for {name!r} but no such parameter: add it or remove it.")
+    unused = sorted(domains.keys() - {*statement.parameters, *statement.size_names, *referred_to})
+    if unused:
+        raise StatementError(
+            f"{statement.name} has a domain for {unused[0]!r} but no such parameter: add it or remove it."
+        )
     return statement
 
 
 @overload
-def claim(function: Callable[..., Any], /) -> Statement: ...
+def claim(function: ClaimFunction, /) -> Statement: ...
 @overload
-def claim(**domains: Any) -> Callable[[Callable[..., Any]], Statement]: ...
-def claim(function: Any = None, /, **domains: Any) -> Any:
+def claim(**domains: Domain | SearchStrategy[object]) -> Callable[[ClaimFunction], Statement]: ...
+def claim(function: object = None, /, **domains: object) -> object:
     """State that the function's relations hold for all values of the `domains`."""
-    return _define("claim", function, domains)
+    define = functools.partial(_define, "claim", domains)
+    return define if function is None else define(function)
 
 
 @overload
-def simulation(function: Callable[..., Any], /) -> Statement: ...
+def simulation(function: SimulationFunction, /) -> Statement: ...
 @overload
-def simulation(**domains: Any) -> Callable[[Callable[..., Any]], Statement]: ...
-def simulation(function: Any = None, /, **domains: Any) -> Any:
+def simulation(**domains: Domain | SearchStrategy[object]) -> Callable[[SimulationFunction], Statement]: ...
+def simulation(function: object = None, /, **domains: object) -> object:
     """State the statistical relations that `function(rng, size, ...)` returns, at values drawn from the `domains`."""
-    return _define("simulation", function, domains)
+    define = functools.partial(_define, "simulation", domains)
+    return define if function is None else define(function)
 
 
-def _modifier(name: str, changes: Callable[[Statement], dict[str, Any]]) -> Callable[[Statement], Statement]:
+def _modifier(name: str, change: Modifier) -> Modifier:
+    """A decorator that gives a changed copy of a statement, with the same marks."""
+
     def modify(statement: Statement) -> Statement:
-        __tracebackhide__ = True
         if not isinstance(statement, Statement):
             raise StatementError(f"@{name} goes above @claim or @simulation, not below.")
-        modified = replace(statement, **changes(statement))
-        vars(modified).update({key: value for key, value in vars(statement).items() if key == "pytestmark"})
-        return modified
+        changed = change(statement)
+        if "pytestmark" in vars(statement):
+            vars(changed)["pytestmark"] = vars(statement)["pytestmark"]
+        return changed
 
     return modify
 
 
-def erratum(reason: str) -> Callable[[Statement], Statement]:
+def erratum(reason: str) -> Modifier:
     """Mark a statement as known to be false. It passes only when it is refuted."""
     if not isinstance(reason, str):
         raise StatementError('@erratum needs to say what is wrong, as in @erratum("the sign is reversed").')
-    return _modifier("erratum", lambda _: {"erratum": reason})
+    return _modifier("erratum", lambda statement: replace(statement, erratum=reason))
 
 
-def example(**arguments: Any) -> Callable[[Statement], Statement]:
+def example(**arguments: object) -> Modifier:
     """Pin an input that is always tried, and first."""
-    return _modifier("example", lambda statement: {"examples": (arguments, *statement.examples)})
+    return _modifier("example", lambda statement: replace(statement, examples=(arguments, *statement.examples)))
 
 
-def check_effort(factor: Any) -> float:
+def check_effort(factor: object) -> float:
     if not (isinstance(factor, numbers.Real) and 0 < float(factor) < math.inf):
         raise StatementError(f"effort={factor!r} must be a positive number.")
     return float(factor)
 
 
-def effort(factor: float) -> Callable[[Statement], Statement]:
+def effort(factor: float) -> Modifier:
     """Scale the statement's budget of inputs, samples and time."""
     check_effort(factor)
-    return _modifier("effort", lambda statement: {"effort": statement.effort * factor})
+    return _modifier("effort", lambda statement: replace(statement, effort=statement.effort * factor))

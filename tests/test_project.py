@@ -58,7 +58,7 @@ def imports(path):
     [
         ("simulations/**/*.py", r"identities|_?pytest"),
         ("identities/*/**/*.py", r"_?pytest"),
-        ("identities/arithmetic/**/*.py", r"identities\.(?!arithmetic|errors)"),
+        ("identities/arithmetic/**/*.py", r"identities\.(?!annotations|arithmetic|errors)"),
         ("identities/catalogue/*.py", r"identities\.(?!catalogue)"),
     ],
 )

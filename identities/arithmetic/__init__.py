@@ -1,6 +1,1 @@
-"""Arithmetic with proven error bounds, behind NumPy's interface. Importing it fills the dispatch tables."""
-
-from identities.arithmetic.functions import elementary, routines, special
-from identities.arithmetic.linalg import factorisations, spectra
-
-__all__ = ["elementary", "factorisations", "routines", "special", "spectra"]
+"""Exact arithmetic behind NumPy's interface: every result is a rational, or carries a proven bound on its error."""

@@ -1,151 +1,134 @@
-"""Comparing and rounding. A ball may leave a comparison open; this is the one place that deals with it."""
+"""Comparing. A ball may leave a comparison open; this is the one place that deals with it."""
 
-import math
-import operator
 from collections.abc import Callable
-from typing import Any
 
 import numpy as np
-from flint import acb, arb, fmpq
+from flint import arb, fmpq
 
-from identities.arithmetic.evaluation import state
+from identities import private
+from identities.arithmetic.calculus import bounding
+from identities.arithmetic.conversion import as_number
+from identities.arithmetic.evaluation import current
 from identities.arithmetic.numbers import (
     ONE,
-    UFUNCS,
     UNKNOWN,
     ZERO,
     Complex,
     Dual,
     Infinity,
+    Number,
     Real,
     Undefined,
-    lift,
-    simplest,
+    rational,
+    without_slopes,
 )
 from identities.errors import NotDefined, StatementError, Unsettled
 
 COMPLEX_ORDER = "Complex numbers have no order: compare abs(z), z.real or z.imag."
-HALF = Real(fmpq(1, 2))
 
-
-def plain(x: Any) -> Any:
-    """x without its slopes."""
-    x = lift(x)
-    while type(x) is Dual:
-        x = x.value
-    return x
+Ordered = Real | Infinity
 
 
 def agree(a: Real, b: Real) -> bool:
     """Whether two overlapping balls are narrow enough to count as equal: next to their size, or to 1 around zero."""
-    x, y = a.ball, b.ball
-    if type(x) is acb or type(y) is acb or not (x.is_finite() and y.is_finite()):
+    if a.is_continued or b.is_continued or not (a.is_known and b.is_known):
         return False
-    # A tiny value beside a ball round 0 gets a chance to be told apart at a higher precision first.
-    around_zero = x.contains(0) + y.contains(0) >= (2 if state.precision < 1000 else 1)
+    x, y, evaluation = a.real_ball, b.real_ball, current()
+    if evaluation.is_first_try:
+        # A tiny value beside a ball round 0 gets a chance to be told apart at a higher precision first.
+        around_zero = x.contains(0) and y.contains(0)
+    else:
+        around_zero = x.contains(0) or y.contains(0)
     size = arb(1) if around_zero else x.abs_upper().max(y.abs_upper())
-    return bool(x.rad() + y.rad() <= size * arb(2) ** -state.agreement)
+    return x.rad() + y.rad() <= size * arb(2) ** -evaluation.agreement
 
 
-def certain_order(a: Any, b: Any) -> int | None:
-    """The sign of a − b for real or infinite numbers, or None where the balls leave it open."""
+def _sign(x: int) -> int:
+    return (x > 0) - (x < 0)
+
+
+def certain_order(a: Ordered, b: Ordered) -> int | None:
+    """The sign of a − b, or None where the balls leave it open."""
     if type(a) is Real and type(b) is Real:
         if type(a.value) is fmpq and type(b.value) is fmpq:
-            return 0 if a.value == b.value else -1 if a.value < b.value else 1
-        return 0 if a is b and a.value.is_finite() else Real(a.value - b.value).sign()
-    if any(type(x) is Real and not (x.is_rational or x.value.is_finite()) for x in (a, b)):
+            if a.value == b.value:
+                return 0
+            return -1 if a.value < b.value else 1
+        if a is b and a.is_known:
+            return 0
+        return Real(a.value - b.value).sign()
+    if any(type(x) is Real and not x.is_known for x in (a, b)):
         return None
-    difference = (a.direction if a.rank else 0) - (b.direction if b.rank else 0)
-    return int(difference > 0) - int(difference < 0)
+    left, right = (x.direction if type(x) is Infinity else 0 for x in (a, b))
+    return _sign(left - right)
 
 
-def compare(a: Any, b: Any) -> int:
-    """The sign of a − b. Sides that agree count as equal, and the state records the guess."""
+def compare(a: Number, b: Number) -> int:
+    """The sign of a − b. Sides that agree count as equal, and the evaluation records the guess."""
     is_moving = type(a) is Dual or type(b) is Dual
-    if type(a) is not Real or type(b) is not Real:
-        a, b = map(_ordered, (a, b))
-    state.work += 1
-    order = certain_order(a, b)
+    left = a if type(a) is Real else as_ordered(a)
+    right = b if type(b) is Real else as_ordered(b)
+    evaluation = current()
+    evaluation.meter.count(1)
+    order = certain_order(left, right)
     if order is not None:
-        state.guessed |= is_moving and order == 0  # At a kink, the slope of one branch proves nothing.
+        if is_moving and order == 0:  # At a kink, the slope of one branch proves nothing.
+            evaluation.findings.note_guess()
         return order
-    if state.forced_sign is not None:
-        return state.forced_sign
-    if state.bounding or a.rank or b.rank or not agree(a, b):
+    forced = bounding.forced_sign()
+    if forced is not None:
+        return forced
+    if bounding.is_bounding() or not (type(left) is Real and type(right) is Real and agree(left, right)):
         raise Unsettled("a comparison in the claim is too close to call")
-    state.guessed = True
+    evaluation.findings.note_guess()
     return 0
 
 
-def _ordered(x: Any) -> Any:
-    x = plain(x)
+def as_ordered(x: Number) -> Ordered:
+    """The point of the extended real line that x stands for. It is an error if there is none."""
+    x = without_slopes(as_number(x))
     if type(x) is Undefined:
         raise NotDefined(x.reason)
-    if type(x) is Complex:
-        if not (type(x.imag) is Real and x.imag.sign() == 0):
-            raise StatementError(COMPLEX_ORDER)
-        return x.real
-    return x
+    if type(x) is Complex and type(x.imag) is Real and x.imag.sign() == 0:
+        x = x.real
+    if type(x) is Real or type(x) is Infinity:
+        return x
+    raise StatementError(COMPLEX_ORDER)
 
 
-def same(a: Any, b: Any) -> bool:
+def same(a: Number, b: Number) -> bool:
     if type(a) is Real and type(b) is Real:
         return compare(a, b) == 0
-    a, b = plain(a), plain(b)
+    a, b = without_slopes(a), without_slopes(b)
     return compare(a.real, b.real) == 0 and compare(a.imag, b.imag) == 0
 
 
-def _extreme(side: int, of_balls: Callable[[Any, Any], Any]) -> Callable[[Any, Any], Any]:
-    def pick(a: Any, b: Any) -> Any:
-        a, b = lift(a), lift(b)
-        if Undefined in (type(a), type(b)):
-            return a + b
-        if type(a) is Real and type(b) is Real and certain_order(a, b) is None:
-            return UNKNOWN if acb in (type(a.value), type(b.value)) else Real(of_balls(a.ball, b.ball))
-        return a if side * compare(a, b) >= 0 else b
-
-    return pick
+def _extreme(a: Number, b: Number, side: int, of_balls: Callable[[arb, arb], arb]) -> Number:
+    """The one of a and b that lies towards `side`. Between overlapping balls there is no need to choose."""
+    if type(a) is Undefined or type(b) is Undefined:
+        return a + b
+    if type(a) is Real and type(b) is Real and certain_order(a, b) is None:
+        return UNKNOWN if a.is_continued or b.is_continued else Real(of_balls(a.real_ball, b.real_ball))
+    return a if side * compare(a, b) >= 0 else b
 
 
-maximum = _extreme(1, arb.max)
-minimum = _extreme(-1, arb.min)
+def maximum(a: Number, b: Number) -> Number:
+    return _extreme(as_number(a), as_number(b), 1, arb.max)
 
 
-def floor(x: Any) -> Any:
-    if type(x) is Real and x.is_rational:
-        return Real(fmpq(x.value.floor()))
-    x = plain(x)
-    if type(x) in (Undefined, Infinity):
-        return x
-    x = _ordered(x)
-    if x.is_rational:
-        return floor(x)
-    centre = x.value.real
-    if not centre.rad() < 0.25:
-        raise Unsettled("a value to be rounded is not known well enough")
-    nearest = simplest((centre.mid() + 0.5).mid().floor().mid())
-    return nearest if compare(x, nearest) >= 0 else nearest - ONE
+def minimum(a: Number, b: Number) -> Number:
+    return _extreme(as_number(a), as_number(b), -1, arb.min)
 
 
-def rint(x: Any) -> Any:
-    """Round to the nearest integer, and halves to the even one."""
-    above = floor(x + HALF)
-    return above - ONE if type(above) is Real and above - x == HALF and above % 2 == ONE else above
+def sign(x: Number) -> Number:
+    return x if type(x) is Undefined else rational(compare(x, ZERO))
 
 
-def sign(x: Any) -> Any:
-    return x if type(x) is Undefined else lift(compare(x, ZERO))
+def _heaviside(x: Number, at_zero: Number) -> Number:
+    return {-1: ZERO, 0: at_zero, 1: ONE}[compare(x, ZERO)]
 
 
-def _is_finite(x: Any) -> bool:
-    return type(plain(x)) not in (Undefined, Infinity)
-
-
-def _on_integers(op: Callable[[int, int], int]) -> Callable[[Any, Any], Any]:
-    return lambda a, b: lift(op(operator.index(a), operator.index(b)))
-
-
-PREDICATES: dict[Any, Callable[..., bool]] = {
+PREDICATES: dict[np.ufunc, Callable[..., bool]] = {
     np.equal: same,
     np.not_equal: lambda a, b: not same(a, b),
     np.less: lambda a, b: compare(a, b) < 0,
@@ -153,34 +136,18 @@ PREDICATES: dict[Any, Callable[..., bool]] = {
     np.greater: lambda a, b: compare(a, b) > 0,
     np.greater_equal: lambda a, b: compare(a, b) >= 0,
     np.signbit: lambda x: compare(x, ZERO) < 0,
-    np.isfinite: _is_finite,
+    np.isfinite: lambda x: type(without_slopes(x)) not in (Undefined, Infinity),
     np.isnan: lambda x: type(x) is Undefined,
     np.isinf: lambda x: type(x) is Infinity,
 }
+"""The ufuncs that give truth values."""
 
-UFUNCS.update(PREDICATES)
-UFUNCS.update(
-    {
-        np.maximum: maximum,
-        np.minimum: minimum,
-        np.fmax: maximum,
-        np.fmin: minimum,
-        np._core.umath.clip: lambda x, lo, hi: minimum(maximum(x, lo), hi),  # type: ignore[attr-defined]
-        np.sign: sign,
-        np.heaviside: lambda x, at_zero: (ZERO, at_zero, ONE)[compare(x, ZERO) + 1],
-        np.floor: floor,
-        np.ceil: lambda x: -floor(-x),
-        np.trunc: lambda x: floor(x) if x >= 0 else -floor(-x),
-        np.rint: rint,
-        np.floor_divide: lambda a, b: floor(a / b),
-        np.remainder: lambda a, b: a - b * floor(a / b),
-        np.fmod: lambda a, b: a - b * UFUNCS[np.trunc](a / b),
-        np.gcd: _on_integers(math.gcd),
-        np.lcm: _on_integers(math.lcm),
-        np.bitwise_and: _on_integers(operator.and_),
-        np.bitwise_or: _on_integers(operator.or_),
-        np.bitwise_xor: _on_integers(operator.xor),
-        np.right_shift: _on_integers(operator.rshift),
-        np.left_shift: lambda a, b: a * 2**b,
-    }
-)
+UFUNCS: dict[np.ufunc, Callable[..., Number]] = {
+    np.maximum: maximum,
+    np.minimum: minimum,
+    np.fmax: maximum,
+    np.fmin: minimum,
+    private.CLIP: lambda x, lo, hi: minimum(maximum(x, lo), hi),
+    np.sign: sign,
+    np.heaviside: _heaviside,
+}

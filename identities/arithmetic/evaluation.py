@@ -1,22 +1,24 @@
-"""The state of the evaluation under way: its precision, its work, and what it could not prove.
+"""The evaluation under way: how it was asked for, what it has cost, and what it could not prove.
 
-FLINT's precision is process-wide, so there is one state for the process and evaluations take turns.
+Operators cannot be passed a context, so they find it with `current()`, as those of `decimal` do. FLINT's precision
+belongs to the whole process, so the current evaluation does too, and threads take turns.
 """
 
+import enum
 import math
-import sys
 import threading
 import time
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
-from dataclasses import dataclass, field, fields
-from pathlib import Path
-from types import FrameType
-from typing import Any
+from collections.abc import Callable, Container
+from dataclasses import dataclass
+from typing import ParamSpec, Self, TypeVar
 
 from flint import ctx
 
+from identities.arithmetic.callers import current_line
 from identities.errors import Exhausted
+
+FIRST_PRECISION = 384
+"""Bits at which an input is first judged. Work is priced at this precision."""
 
 IDLE_PRECISION = 2048
 """Bits for constants worked out while no claim runs, as at the top of a module."""
@@ -27,105 +29,158 @@ MAX_WORK = 10_000_000
 MAX_LENGTH = 10_000_000
 """The longest range or array that a claim may build, and the most bits of an integer."""
 
+FLOAT_AGREEMENT = 20
+"""Bits on which sides must agree, to count as equal, once an approximate float has come in."""
+
+INTEGRAL_AGREEMENT = 64
+"""The same, once an integral has come in."""
+
 _WORK_BETWEEN_CLOCK_CHECKS = 2000
+_COST_EXPONENT = 1.25
+"""The time of a multiplication grows as this power of the precision."""
+
+Parameters = ParamSpec("Parameters")
+Returned = TypeVar("Returned")
+
+
+class Mode(enum.Enum):
+    IDLE = enum.auto()
+    """No claim is running."""
+    PROBE = enum.auto()
+    """A step of the search. It proves nothing, so it takes floats at face value and prefers speed to rigour."""
+    JUDGE = enum.auto()
+    """A verdict may rest on the result."""
+
+
+@dataclass(frozen=True, slots=True)
+class Options:
+    mode: Mode = Mode.JUDGE
+    precision: int = IDLE_PRECISION
+    """Bits."""
+    written_floats: Container[int] | None = frozenset()
+    """The `id` of each float that stands in the claim's source. None counts every float as written."""
 
 
 @dataclass(slots=True)
-class State:
-    idle: bool = False
-    precision: int = IDLE_PRECISION
-    rough: bool = False
-    """A step of the search, never of a verdict: floats are taken at face value."""
-    careful: bool = False
-    """Integrals must be enclosed, leaving only their far tails to an estimate."""
-    written: dict[int, Any] = field(default_factory=dict)
-    """The float objects that stand in the claim's source, by `id`."""
-    trusting: bool = False
-    """Every float counts as written, as it does outside a claim."""
-    deadline: float = math.inf
-    max_work: int = MAX_WORK
+class Meter:
+    """Counts work, and ends an evaluation that has had its share."""
 
+    max_work: float = MAX_WORK
+    deadline: float = math.inf
+    """A reading of `time.monotonic`."""
     work: int = 0
     next_check: int = 0
-    agreement: int = IDLE_PRECISION * 2 // 3
-    """Sides that share this many bits count as equal."""
-    guessed: bool = False
-    """The path through the claim is not proven: agreeing sides were taken for equal, or a slope at a kink."""
-    estimated: bool = False
-    """The error of an integral was estimated."""
-    inexact: str = ""
-    """Where a floating-point value first came in."""
-    converted: str = ""
-    """Where an exact value first became a float."""
 
-    inside_numpy: str = ""
-    """The NumPy function whose own code is running on exact values."""
-    bounding: bool = False
-    """An integrand is being bounded over a wide ball."""
-    forced_sign: int | None = None
-    """The outcome to give a comparison that this ball leaves open."""
+    def count(self, work: int) -> None:
+        """Add work that is too small to be worth a look at the limits."""
+        self.work += work
 
     def spend(self, work: int) -> None:
         self.work += work
-        if self.work > self.next_check and not self.idle:
-            self.next_check = self.work + _WORK_BETWEEN_CLOCK_CHECKS
-            if self.work > self.max_work or time.monotonic() > self.deadline:
-                raise Exhausted("it needs more work than one input is given")
+        if self.work > self.next_check:
+            self.check()
 
     def spend_at_precision(self, work: int) -> None:
-        """Spend what costs `work` at 384 bits, scaled as multiplication scales."""
-        self.spend(1 + int(work * (ctx.prec / 384) ** 1.25))
+        """Spend what costs `work` at the first precision."""
+        self.spend(1 + int(work * (ctx.prec / FIRST_PRECISION) ** _COST_EXPONENT))
+
+    def check(self) -> None:
+        self.next_check = self.work + _WORK_BETWEEN_CLOCK_CHECKS
+        if self.work > self.max_work or time.monotonic() > self.deadline:
+            raise Exhausted("it needs more work than one input is given")
 
 
-state = State(idle=True, trusting=True)
+@dataclass(slots=True)
+class Findings:
+    """What stands between the result and a proof. Change it only through the methods."""
+
+    guessed: bool = False
+    """The path through the claim is not proven: agreeing sides were taken for equal, or a slope at a kink."""
+    integrated: bool = False
+    estimated: bool = False
+    """The error of an integral was estimated."""
+    float_entered_at: str = ""
+    """The line at which an approximate float first came in."""
+    float_code_at: str = ""
+    """The line at which floating-point code was first given a value, or put to the test."""
+
+    def note_guess(self) -> None:
+        self.guessed = True
+
+    def note_integral(self) -> None:
+        self.integrated = True
+
+    def note_estimate(self) -> None:
+        self.estimated = True
+
+    def note_approximate_float(self) -> None:
+        self.float_entered_at = self.float_entered_at or current_line()
+
+    def note_float_code(self) -> None:
+        self.float_code_at = self.float_code_at or current_line()
+
+
+class Evaluation:
+    """One run of some exact code. As a context, it is the current evaluation for the length of the block."""
+
+    __slots__ = ("_outer", "_outer_precision", "findings", "meter", "options")
+
+    def __init__(self, options: Options, meter: Meter | None = None) -> None:
+        self.options = options
+        self.meter = meter or Meter()
+        self.findings = Findings()
+
+    def __enter__(self) -> Self:
+        global _current
+        _turn.acquire()
+        self._outer, self._outer_precision = _current, ctx.prec
+        _current, ctx.prec = self, self.options.precision
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        global _current
+        _current, ctx.prec = self._outer, self._outer_precision
+        _turn.release()
+
+    @property
+    def is_probe(self) -> bool:
+        return self.options.mode is Mode.PROBE
+
+    @property
+    def is_first_try(self) -> bool:
+        """Whether a higher precision is still to come, for what this one leaves open."""
+        return self.options.precision <= FIRST_PRECISION
+
+    @property
+    def agreement(self) -> int:
+        """Sides that share this many bits count as equal."""
+        bits = self.options.precision * 2 // 3
+        if self.findings.integrated:
+            bits = min(bits, INTEGRAL_AGREEMENT)
+        if self.findings.float_entered_at:
+            bits = min(bits, FLOAT_AGREEMENT)
+        return bits
+
+
+IDLE = Evaluation(Options(Mode.IDLE, written_floats=None), Meter(max_work=math.inf))
+"""The current evaluation while there is no other."""
+
+_current: Evaluation = IDLE
 _turn = threading.RLock()
-_FIELDS = [f.name for f in fields(State)]
 
 
-@contextmanager
-def setting(**changes: Any) -> Iterator[None]:
-    """Change some fields of the state for the length of a block."""
-    before = {name: getattr(state, name) for name in changes}
-    for name, value in changes.items():
-        setattr(state, name, value)
-    try:
-        yield
-    finally:
-        for name, value in before.items():
-            setattr(state, name, value)
+def current() -> Evaluation:
+    return _current
 
 
-@contextmanager
-def evaluation(precision: int = IDLE_PRECISION, **options: Any) -> Iterator[State]:
-    """Start afresh at `precision` bits. Read the state before the block ends."""
-    fresh = State(precision=precision, agreement=precision * 2 // 3, **options)
-    with _turn, ctx.workprec(precision), setting(**{name: getattr(fresh, name) for name in _FIELDS}):
-        yield state
-
-
-def outside_claims(function: Callable[..., Any], *args: Any, **kwargs: Any) -> Any:
+def outside_claims(
+    function: Callable[Parameters, Returned], *args: Parameters.args, **kwargs: Parameters.kwargs
+) -> Returned:
     """Call the function while no claim runs, when FLINT's precision would be whatever others left it at."""
-    with evaluation(trusting=True, next_check=sys.maxsize):
+    with Evaluation(Options(written_floats=None), Meter(max_work=math.inf)):
         return function(*args, **kwargs)
 
 
-def is_ours(frame: FrameType) -> bool:
-    """Whether the frame belongs to the checker. The catalogue is written as a user would, and is not."""
-    module = frame.f_globals.get("__name__", "")
-    return module.startswith("identities.") and not module.startswith("identities.catalogue")
-
-
-def package_of(frame: FrameType) -> str:
-    return str(frame.f_globals.get("__name__", "")).partition(".")[0]
-
-
-def place(frame: FrameType, line: int) -> str:
-    return f"{Path(frame.f_code.co_filename).name}:{line}"
-
-
-def current_line() -> str:
-    """The innermost line of the user's code that is running."""
-    frame = sys._getframe(1)
-    while frame.f_back and (is_ours(frame) or package_of(frame) in ("numpy", "scipy")):
-        frame = frame.f_back
-    return place(frame, frame.f_lineno)
+def check_length(length: int, what: str) -> None:
+    if length > MAX_LENGTH:
+        raise Exhausted(f"{what} is past the limit of {MAX_LENGTH:,}")

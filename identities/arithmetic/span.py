@@ -9,15 +9,17 @@ from typing import Any
 
 from flint import arb, fmpq
 
+_Operand = arb | fmpq | int
 
-def _ends(x: Any) -> tuple[Any, Any]:
+
+def ends(x: _Operand) -> tuple[arb, arb]:
     if type(x) is Span:
         return x.lo, x.hi
     ball = arb(x)
     return ball.lower(), ball.upper()
 
 
-def hull(*balls: Any) -> Any:
+def hull(*balls: arb) -> arb:
     """The span of some balls, or an unknown ball if one of them is."""
     if not all(ball.is_finite() for ball in balls):
         return arb.nan()
@@ -27,54 +29,88 @@ def hull(*balls: Any) -> Any:
     return span
 
 
-def _at_corners(op: Callable[[Any, Any], Any], reflected: bool = False) -> Callable[[Any, Any], Any]:
-    """For an operation that is monotone in each operand, wherever it is finite."""
+def _at_corners(op: Callable[[arb, arb | int], arb], a: _Operand, b: _Operand) -> arb:
+    """For an operation that is monotone in each operand."""
+    seconds = (b,) if isinstance(b, int) else ends(b)
+    return hull(*(op(x, y) for x in ends(a) for y in seconds))
 
-    def method(self: Any, other: Any) -> Any:
-        a, b = (other, self) if reflected else (self, other)
-        if not isinstance(other, arb | fmpq | int):
+
+def _add(a: _Operand, b: _Operand) -> arb:
+    return _at_corners(arb.__add__, a, b)
+
+
+def _subtract(a: _Operand, b: _Operand) -> arb:
+    return _at_corners(arb.__sub__, a, b)
+
+
+def _multiply(a: _Operand, b: _Operand) -> arb:
+    if a is b and isinstance(a, arb):
+        a = b = abs(a)
+    return _at_corners(arb.__mul__, a, b)
+
+
+def _divide(a: _Operand, b: _Operand) -> arb:
+    return _at_corners(arb.__truediv__, a, b) if b > 0 or b < 0 else arb.nan()
+
+
+def _power(a: _Operand, b: _Operand) -> arb:
+    if a > 0:
+        return _at_corners(arb.__pow__, a, b)
+    if not (isinstance(a, arb) and isinstance(b, int)):
+        return arb.nan()
+    return _at_corners(arb.__pow__, a if b % 2 else abs(a), b)
+
+
+def _operator(op: Callable[[_Operand, _Operand], arb], reflected: bool = False) -> Callable[..., Any]:
+    def method(self: arb, other: object) -> object:
+        if not isinstance(other, _Operand):
             return NotImplemented
-        if op is arb.__truediv__ and not (b > 0 or b < 0):
-            return arb.nan()
-        if op is arb.__mul__ and a is b:
-            a = b = abs(a)
-        if op is arb.__pow__ and not a > 0:
-            if not isinstance(b, int):
-                return arb.nan()
-            a = a if b % 2 else abs(a)
-        return hull(*(op(x, y) for x in _ends(a) for y in ([b] if isinstance(b, int) else _ends(b))))
+        return op(other, self) if reflected else op(self, other)
 
     return method
 
 
-def _monotone(name: str) -> Callable[[Any], Any]:
-    return lambda self: hull(getattr(self.lo, name)(), getattr(self.hi, name)())
+def _monotone(function: Callable[[arb], arb]) -> Callable[[arb], arb]:
+    return lambda x: hull(*map(function, ends(x)))
 
 
-class Span(arb):  # type: ignore[misc]
-    lo: Any
-    hi: Any
+class Span(arb):
+    lo: arb
+    hi: arb
 
-    __add__ = __radd__ = _at_corners(arb.__add__)
-    __mul__ = __rmul__ = _at_corners(arb.__mul__)
-    __sub__, __rsub__ = _at_corners(arb.__sub__), _at_corners(arb.__sub__, True)
-    __truediv__, __rtruediv__ = _at_corners(arb.__truediv__), _at_corners(arb.__truediv__, True)
-    __pow__, __rpow__ = _at_corners(arb.__pow__), _at_corners(arb.__pow__, True)
-    exp, log, log1p, sqrt = map(_monotone, ("exp", "log", "log1p", "sqrt"))
-    sinh, tanh, asinh, atan, erf, erfc = map(_monotone, ("sinh", "tanh", "asinh", "atan", "erf", "erfc"))
+    __add__ = __radd__ = _operator(_add)
+    __mul__ = __rmul__ = _operator(_multiply)
+    __sub__ = _operator(_subtract)
+    __rsub__ = _operator(_subtract, reflected=True)
+    __truediv__ = _operator(_divide)
+    __rtruediv__ = _operator(_divide, reflected=True)
+    __pow__ = _operator(_power)
+    __rpow__ = _operator(_power, reflected=True)
+    exp = _monotone(arb.exp)
+    log = _monotone(arb.log)
+    log1p = _monotone(arb.log1p)
+    sqrt = _monotone(arb.sqrt)
+    sinh = _monotone(arb.sinh)
+    tanh = _monotone(arb.tanh)
+    asinh = _monotone(arb.asinh)
+    atan = _monotone(arb.atan)
+    erf = _monotone(arb.erf)
+    erfc = _monotone(arb.erfc)
 
-    def __abs__(self) -> Any:
-        return hull(abs(self.lo), abs(self.hi), *[arb(0)] * bool(self.lo < 0 < self.hi))
+    def __abs__(self) -> arb:
+        if self.lo < 0 < self.hi:
+            return hull(arb(0), abs(self.lo), abs(self.hi))
+        return hull(abs(self.lo), abs(self.hi))
 
-    def expm1(self) -> Any:
+    def expm1(self) -> arb:
         """FLINT's own gives up on a huge argument sooner than its exp does."""
-        return self.exp() - 1 if self > 1 else _monotone("expm1")(self)
+        return self.exp() - 1 if self > 1 else _monotone(arb.expm1)(self)
 
-    def cosh(self) -> Any:
-        return _monotone("cosh")(abs(self))
+    def cosh(self) -> arb:
+        return _monotone(arb.cosh)(abs(self))
 
     def __lt__(self, other: Any) -> bool:
-        return bool(self.hi < _ends(other)[0])
+        return self.hi < ends(other)[0]
 
     def __gt__(self, other: Any) -> bool:
-        return bool(self.lo > _ends(other)[1])
+        return self.lo > ends(other)[1]

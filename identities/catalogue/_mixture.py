@@ -4,12 +4,10 @@
 chance of product l. A table over customers and types has the shape (T, K).
 """
 
-from typing import Any
-
 import numpy as np
 from scipy.special import gamma, xlogy
 
-from identities import assume, integer, matrix, probabilities
+from identities import Array, Scalar, assume, integer, matrix, probabilities
 
 SIZES = {"T": integer(1, 6), "K": integer(1, 4), "d": integer(1, 4)}
 WEIGHTS, PHI = probabilities("K", positive=True), probabilities("K", "d", positive=True, axis=1)
@@ -23,44 +21,44 @@ DATA_W = {"x": [[2, 0], [0, 2]], "weights": [0.5, 0.5], "phi": [[0.75, 0.25], [0
 """The smallest instructive case."""
 
 
-def count(purchases: Any, d: Any) -> Any:
+def count(purchases: Array, d: int) -> Array:
     return np.array((purchases[:, :, None] % d == np.arange(d)).sum(axis=1))
 
 
-def pmf(x: Any, phi: Any) -> Any:
+def pmf(x: Array, phi: Array) -> Array:
     """P(xₜ ∣ φⱼ) = m!/Πₗ x[l]! · Πₗ φ[l]^x[l]"""
     ways = gamma(x.sum(axis=1) + 1) / gamma(x + 1).prod(axis=1)
     return ways[:, None] * np.prod(phi ** x[:, None], axis=2)
 
 
-def joint(x: Any, weights: Any, phi: Any) -> Any:
+def joint(x: Array, weights: Array, phi: Array) -> Array:
     """P(xₜ, type j)"""
     return weights * pmf(x, phi)
 
 
-def log_likelihood(x: Any, weights: Any, phi: Any) -> Any:
+def log_likelihood(x: Array, weights: Array, phi: Array) -> Scalar:
     return np.log(joint(x, weights, phi).sum(axis=1)).sum()
 
 
-def responsibilities(x: Any, weights: Any, phi: Any) -> Any:
+def responsibilities(x: Array, weights: Array, phi: Array) -> Array:
     table = joint(x, weights, phi)
     return table / table.sum(axis=1, keepdims=True)
 
 
-def q_function(x: Any, r: Any, weights: Any, phi: Any) -> Any:
+def q_function(x: Array, r: Array, weights: Array, phi: Array) -> Scalar:
     """Σₜ Σⱼ rₜⱼ log P(xₜ, j). With the responsibilities under θ′ for r, this is Q(θ, θ′)."""
     return xlogy(r, joint(x, weights, phi)).sum()
 
 
-def entropy(r: Any) -> Any:
+def entropy(r: Array) -> Scalar:
     return -xlogy(r, r).sum()
 
 
-def m_step(x: Any, r: Any, alpha: Any = 0) -> tuple[Any, Any]:
+def m_step(x: Array, r: Array, alpha: Scalar = 0) -> tuple[Array, Array]:
     counts = r.T @ x + alpha
     assume(counts.sum(axis=1) > 0)
     return r.mean(axis=0), counts / counts.sum(axis=1, keepdims=True)
 
 
-def em_step(x: Any, weights: Any, phi: Any, alpha: Any = 0) -> tuple[Any, Any]:
+def em_step(x: Array, weights: Array, phi: Array, alpha: Scalar = 0) -> tuple[Array, Array]:
     return m_step(x, responsibilities(x, weights, phi), alpha)

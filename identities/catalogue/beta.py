@@ -3,12 +3,16 @@
 The beta law has the density pᵃ⁻¹(1−p)ᵇ⁻¹/B(a, b) on [0, 1].
 """
 
-from typing import Any
+from collections.abc import Iterator
 
+import numpy as np
 from scipy.special import beta
 
 from identities import (
     Beta,
+    Relation,
+    Scalar,
+    StatisticalRelation,
     at_most,
     claim,
     equal,
@@ -24,14 +28,14 @@ from identities import (
 
 
 @claim(a=real(1), b=real(1))
-def beta_is_a_law_on_probabilities(a: Any, b: Any) -> Any:
+def beta_is_a_law_on_probabilities(a: Scalar, b: Scalar) -> Relation:
     """pᵃ⁻¹(1−p)ᵇ⁻¹/B(a, b) integrates to 1 over [0, 1]"""
     return equal(integral(lambda p: p ** (a - 1) * (1 - p) ** (b - 1), 0, 1), beta(a, b))
 
 
 @example(a=20, b=80)
 @claim(a=real(1), b=real(1))
-def beta_mean(a: Any, b: Any) -> Any:
+def beta_mean(a: Scalar, b: Scalar) -> Iterator[Relation]:
     """The mean is a/(a+b), here 0.2, and the variance is ab/((a+b)²(a+b+1)), here 4/2525"""
     density, mean = Beta(a, b).pdf, a / (a + b)
     yield equal(integral(lambda p: p * density(p), 0, 1), mean)
@@ -39,7 +43,7 @@ def beta_mean(a: Any, b: Any) -> Any:
 
 
 @simulation
-def beta_mean_simulated(rng: Any, size: int) -> Any:
+def beta_mean_simulated(rng: np.random.Generator, size: int) -> Iterator[StatisticalRelation]:
     """Draws of Beta(20, 80) have the mean 0.2 and the variance 4/2525"""
     p = rng.beta(20, 80, size)
     yield mean_is(p, 0.2, within=0.0005, bounds=(0, 1))
@@ -47,14 +51,14 @@ def beta_mean_simulated(rng: Any, size: int) -> Any:
 
 
 @claim
-def beta_mass_in_interval() -> Any:
+def beta_mass_in_interval() -> tuple[Relation, ...]:
     """Beta(20, 80) gives [0.1, 0.35] a mass between 0.9978 and 0.9979"""
     mass = Beta(20, 80).cdf(exact("0.35")) - Beta(20, 80).cdf(exact("0.1"))
     return less(exact("0.9978"), mass), less(mass, exact("0.9979"))
 
 
 @simulation
-def beta_mass_in_interval_simulated(rng: Any, size: int) -> Any:
+def beta_mass_in_interval_simulated(rng: np.random.Generator, size: int) -> StatisticalRelation:
     """A draw of Beta(20, 80) falls in [0.1, 0.35] with the chance 0.99782…"""
     p, law = rng.beta(20, 80, size), Beta(20, 80)
     return probability_is((p >= 0.1) & (p <= 0.35), law.cdf(0.35) - law.cdf(0.1), within=0.001)
@@ -62,6 +66,6 @@ def beta_mass_in_interval_simulated(rng: Any, size: int) -> Any:
 
 @example(a=20, b=80, p=0.2)
 @claim(a=real(1, open=True), b=real(1, open=True), p=real(0, 1))
-def beta_mode(a: Any, b: Any, p: Any) -> Any:
+def beta_mode(a: Scalar, b: Scalar, p: Scalar) -> Relation:
     """For a, b > 1 the density is largest at (a−1)/(a+b−2), here 19/98"""
     return at_most(Beta(a, b).pdf(p), Beta(a, b).pdf((a - 1) / (a + b - 2)))

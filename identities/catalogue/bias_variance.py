@@ -3,21 +3,19 @@
 At a fixed x, the response y = f(x) + ε has the variance σ², and ĝ is the prediction of a fitted model.
 """
 
-from typing import Any
-
 import numpy as np
 
-from identities import claim, equal, mean_is, probabilities, simulation, vector
+from identities import Array, Relation, StatisticalRelation, claim, equal, mean_is, probabilities, simulation, vector
 from identities.catalogue._probability import covariance, expectation, variance
 
 
-def uncorrelated_with(p: Any, y: Any, g: Any) -> Any:
+def uncorrelated_with(p: Array, y: Array, g: Array) -> Array:
     """g less its regression on y. Every variable that is uncorrelated with y arises so."""
     return g - covariance(p, y, g) / variance(p, y) * y if variance(p, y) > 0 else g
 
 
 @claim(p=probabilities("n"), y=vector("n"), g=vector("n"))
-def bias_variance(p: Any, y: Any, g: Any) -> Any:
+def bias_variance(p: Array, y: Array, g: Array) -> Relation:
     """If y is uncorrelated with ĝ, then E(y − ĝ)² = σ² + (E y − E ĝ)² + Var ĝ"""
     g = uncorrelated_with(p, y, g)
     bias = expectation(p, y) - expectation(p, g)
@@ -25,7 +23,7 @@ def bias_variance(p: Any, y: Any, g: Any) -> Any:
 
 
 @simulation
-def bias_variance_simulated(rng: Any, size: int) -> Any:
+def bias_variance_simulated(rng: np.random.Generator, size: int) -> StatisticalRelation:
     """If y ~ N(1, 1) and ĝ is half the mean of four more such draws, the squared error has the mean 1 + 1/4 + 1/16"""
     y, *training = rng.normal(1, 1, (5, size))
     return mean_is((y - np.mean(training, axis=0) / 2) ** 2, 21 / 16, within=0.01, max_std=2)

@@ -6,13 +6,16 @@ multinomials and on genetic linkage.
 """
 
 import itertools
-from typing import Any
+from collections.abc import Iterator
 
 import numpy as np
 from scipy.special import rel_entr, xlogy
 
 from identities import (
+    Array,
     Binomial,
+    Relation,
+    Scalar,
     at_least,
     claim,
     close,
@@ -42,13 +45,15 @@ from simulations.models import linkage
 INTERIOR = real(0, 1, open=True)
 
 
-def linkage_complete(theta: Any, hidden: Any) -> Any:
+def linkage_complete(theta: Scalar, hidden: Scalar | Array) -> Array:
     """log P(x, Z; θ) for genetic linkage, less the terms that are free of θ."""
     return (hidden + 34) * np.log(theta) + 38 * np.log(1 - theta)
 
 
 @claim(**MODEL | {"T": integer(1, 4)}, **RIVAL)
-def em_q_function(x: Any, weights: Any, phi: Any, rival_weights: Any, rival_phi: Any, T: Any, K: Any) -> Any:
+def em_q_function(
+    x: Array, weights: Array, phi: Array, rival_weights: Array, rival_phi: Array, T: int, K: int
+) -> Relation:
     """For independent cases, Q summed over all joint values of Z equals Σₜ Σⱼ P(Zₜ = j ∣ xₜ; θ′) log P(xₜ, j; θ)"""
     old, new, every_z = (
         joint(x, weights, phi),
@@ -62,7 +67,7 @@ def em_q_function(x: Any, weights: Any, phi: Any, rival_weights: Any, rival_phi:
 
 @effort(0.5)
 @claim(**MODEL, q=probabilities("T", "K", axis=1))
-def em_lower_bound(x: Any, weights: Any, phi: Any, q: Any) -> Any:
+def em_lower_bound(x: Array, weights: Array, phi: Array, q: Array) -> Iterator[Relation]:
     """For any law q on Z, ℓ(θ) ≥ E_q log P(x, Z; θ) + H(q), and the gap is KL(q ‖ posterior)"""
     likelihood, bound = log_likelihood(x, weights, phi), q_function(x, q, weights, phi) + entropy(q)
     yield at_least(likelihood, bound)
@@ -70,7 +75,7 @@ def em_lower_bound(x: Any, weights: Any, phi: Any, q: Any) -> Any:
 
 
 @claim(**MODEL)
-def em_bound_touches(x: Any, weights: Any, phi: Any) -> Any:
+def em_bound_touches(x: Array, weights: Array, phi: Array) -> Relation:
     """With q the posterior under θ, ℓ(θ) = Q(θ, θ) + H(q)"""
     q = responsibilities(x, weights, phi)
     return equal(log_likelihood(x, weights, phi), q_function(x, q, weights, phi) + entropy(q))
@@ -78,7 +83,7 @@ def em_bound_touches(x: Any, weights: Any, phi: Any) -> Any:
 
 @effort(0.5)
 @claim(**MODEL, **RIVAL)
-def em_gain_at_least_q_gain(x: Any, weights: Any, phi: Any, rival_weights: Any, rival_phi: Any) -> Any:
+def em_gain_at_least_q_gain(x: Array, weights: Array, phi: Array, rival_weights: Array, rival_phi: Array) -> Relation:
     """ℓ(θ) − ℓ(θ′) ≥ Q(θ, θ′) − Q(θ′, θ′) for all θ and θ′"""
     r = responsibilities(x, weights, phi)
     gain = log_likelihood(x, rival_weights, rival_phi) - log_likelihood(x, weights, phi)
@@ -86,7 +91,7 @@ def em_gain_at_least_q_gain(x: Any, weights: Any, phi: Any, rival_weights: Any, 
 
 
 @claim(**MODEL)
-def em_monotone(x: Any, weights: Any, phi: Any) -> Any:
+def em_monotone(x: Array, weights: Array, phi: Array) -> Relation:
     """ℓ(M(θ)) ≥ ℓ(θ): EM never lowers the likelihood (Dempster, Laird and Rubin 1977, section 3)
 
     `em_monotone_in_the_kernel` checks the same of `MultinomialMixture`.
@@ -96,7 +101,7 @@ def em_monotone(x: Any, weights: Any, phi: Any) -> Any:
 
 @effort(0.5)
 @claim(**MODEL)
-def em_fixed_point_is_stationary(x: Any, weights: Any, phi: Any) -> Any:
+def em_fixed_point_is_stationary(x: Array, weights: Array, phi: Array) -> Iterator[Relation]:
     """∇ℓ(θ) is the gradient of Q(·, θ) at θ (Fisher's identity), so an interior fixed point of EM is stationary"""
     r = responsibilities(x, weights, phi)
     of_likelihood = derivative(lambda w: log_likelihood(x, w, phi), weights)
@@ -106,7 +111,7 @@ def em_fixed_point_is_stationary(x: Any, weights: Any, phi: Any) -> Any:
 
 
 @claim
-def em_may_miss_global_maximum() -> Any:
+def em_may_miss_global_maximum() -> Iterator[Relation]:
     """EM can rest at a lower local maximum
 
     For the customers (2, 18) twice, (10, 10) and (18, 2), one start leads to ℓ = −13.47915 and another to −12.34241.
@@ -114,7 +119,7 @@ def em_may_miss_global_maximum() -> Any:
     """
     x = [[2, 18], [2, 18], [10, 10], [18, 2]]
 
-    def objective(free: Any) -> Any:
+    def objective(free: Array) -> Scalar:
         weights, *phi = np.stack([free, 1 - free], axis=1)
         return log_likelihood(exact(x), weights, np.stack(phi))
 
@@ -132,17 +137,17 @@ def em_may_miss_global_maximum() -> Any:
 
 @effort(0.5)
 @claim(**MODEL, alpha=real(0))
-def em_map_monotone(x: Any, weights: Any, phi: Any, alpha: Any) -> Any:
+def em_map_monotone(x: Array, weights: Array, phi: Array, alpha: Scalar) -> Relation:
     """Maximising Q + log prior never lowers ℓ + log prior"""
 
-    def objective(weights: Any, phi: Any) -> Any:
+    def objective(weights: Array, phi: Array) -> Scalar:
         return log_likelihood(x, weights, phi) + xlogy(alpha, phi).sum()
 
     return at_least(objective(*em_step(x, weights, phi, alpha)), objective(weights, phi))
 
 
 @claim(theta=INTERIOR, old=INTERIOR)
-def em_plug_in_when_linear(theta: Any, old: Any) -> Any:
+def em_plug_in_when_linear(theta: Scalar, old: Scalar) -> Relation:
     """If log P(x, Z; θ) is affine in T(Z), putting E(T ∣ x; θ′) for T gives Q, up to a constant
 
     In genetic linkage T is the hidden count, which given x is Bin(125, θ′/(2 + θ′)).

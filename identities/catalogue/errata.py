@@ -3,12 +3,13 @@
 Slips that are easy to make, each stated as if it were true and refuted at a pinned witness.
 """
 
-from typing import Any
-
 import numpy as np
 
 from identities import (
+    Array,
     Normal,
+    Relation,
+    Scalar,
     assume,
     at_least,
     claim,
@@ -42,7 +43,7 @@ from simulations.models.network import IDENTITY, Layer, backward, forward
 @erratum("EM averages the log-likelihood, not Z; see em_plug_in_when_linear, here with T = Z²")
 @example(x=2, theta=3)
 @claim(x=real(), theta=positive())
-def erratum_em_replaces_z_by_its_mean(x: Any, theta: Any) -> Any:
+def erratum_em_replaces_z_by_its_mean(x: Scalar, theta: Scalar) -> Relation:
     """Putting E Z for Z and refitting never lowers the likelihood
 
     Here Z ~ N(0, θ) and X = Z + N(0, 1).
@@ -54,7 +55,7 @@ def erratum_em_replaces_z_by_its_mean(x: Any, theta: Any) -> Any:
 @erratum("the second layer adds b₂, not b₁; see network_forward_pass")
 @example(x=[1], w1=[[2]], b1=[1], w2=[[1]], b2=[-7], f=("square", "identity"))
 @claim(**NETWORK)
-def erratum_second_layer_bias(x: Any, w1: Any, b1: Any, w2: Any, b2: Any, f: Any) -> Any:
+def erratum_second_layer_bias(x: Array, w1: Array, b1: Array, w2: Array, b2: Array, f: tuple[str, str]) -> Relation:
     """z₂ = W₂f₁(z₁) + b₁"""
     assume(len(b1) == len(b2))
     sums, outputs = forward(two_layers(w1, b1, w2, b2, f), x)
@@ -64,7 +65,7 @@ def erratum_second_layer_bias(x: Any, w1: Any, b1: Any, w2: Any, b2: Any, f: Any
 @erratum("the weight gradient is not aδᵀ but δaᵀ; see backprop_weight_gradient")
 @example(a=[1, 2], w=[[0, 0], [0, 0]], target=[-1, 0])
 @claim(a=vector("n"), w=matrix("n", "n"), target=vector("n"))
-def erratum_weight_gradient_transposed(a: Any, w: Any, target: Any) -> Any:
+def erratum_weight_gradient_transposed(a: Array, w: Array, target: Array) -> Relation:
     """∂C/∂W = aδᵀ, at least where the shapes allow it"""
     layers = [Layer(w, 0, IDENTITY)]
     return equal(np.outer(a, backward(layers, a, target)[0].delta), true_gradient(layers, 0, "weights", a, target))
@@ -73,13 +74,13 @@ def erratum_weight_gradient_transposed(a: Any, w: Any, target: Any) -> Any:
 @erratum("π has K entries, not d, so the count is K(d−1) + (K−1); see mixture_parameter_count")
 @example(weights=[0.5, 0.5], phi=[[0.5, 0.25, 0.25], [0.25, 0.25, 0.5]])
 @claim(K=integer(1, 3), d=integer(2, 3), weights=WEIGHTS, phi=PHI)
-def erratum_parameter_count(weights: Any, phi: Any, K: Any, d: Any) -> Any:
+def erratum_parameter_count(weights: Array, phi: Array, K: int, d: int) -> Relation:
     """A mixture of multinomials has K(d−1) + (d−1) free parameters"""
     return equal(K * (d - 1) + (d - 1), jacobian_rank(weights, phi, 2 * K - 1))
 
 
 @claim(y=positive(), z=positive(), n=real())
-def log_power_derivative(y: Any, z: Any, n: Any) -> Any:
+def log_power_derivative(y: Scalar, z: Scalar, n: Scalar) -> Relation:
     """d/dy log(zyⁿ) = n/y for y, z > 0"""
     return equal(derivative(lambda y: np.log(z * y**n), y), n / y)
 
@@ -87,7 +88,7 @@ def log_power_derivative(y: Any, z: Any, n: Any) -> Any:
 @erratum("the power rule gives n, not n + 1; see log_power_derivative")
 @example(y=1, z=2, n=3)
 @claim(y=positive(), z=positive(), n=real())
-def erratum_log_power_derivative(y: Any, z: Any, n: Any) -> Any:
+def erratum_log_power_derivative(y: Scalar, z: Scalar, n: Scalar) -> Relation:
     """d/dy log(zyⁿ) = (n+1)/y"""
     return equal((n + 1) / y, derivative(lambda y: np.log(z * y**n), y))
 
@@ -95,7 +96,7 @@ def erratum_log_power_derivative(y: Any, z: Any, n: Any) -> Any:
 @erratum("without the log, the divisor P(xₜ) is lost; see mixture_score")
 @example(**DATA_W)
 @claim(**MODEL)
-def erratum_score_drops_log(x: Any, weights: Any, phi: Any) -> Any:
+def erratum_score_drops_log(x: Array, weights: Array, phi: Array) -> Relation:
     """∂ℓ = Σₜ ∂P(xₜ)"""
     score = derivative(lambda f: log_likelihood(x, weights, f), phi)
     return equal(derivative(lambda f: joint(x, weights, f).sum(), phi)[0, 0], score[0, 0])
@@ -104,7 +105,7 @@ def erratum_score_drops_log(x: Any, weights: Any, phi: Any) -> Any:
 @erratum("the prior π is only one factor of a responsibility; see mixture_responsibilities")
 @example(**DATA_W)
 @claim(**MODEL)
-def erratum_responsibilities_are_prior(x: Any, weights: Any, phi: Any) -> Any:
+def erratum_responsibilities_are_prior(x: Array, weights: Array, phi: Array) -> Relation:
     """With P(type k ∣ xₜ) = π[k], an EM step never lowers the likelihood"""
     return at_least(log_likelihood(x, *m_step(x, np.tile(weights, (len(x), 1)))), log_likelihood(x, weights, phi))
 
@@ -112,7 +113,7 @@ def erratum_responsibilities_are_prior(x: Any, weights: Any, phi: Any) -> Any:
 @erratum("m counts purchases, and the sum runs over the K types; see em_q_function")
 @example(**DATA_W | {"x": [[1, 0]]})
 @claim(**MODEL)
-def erratum_q_sums_to_m(x: Any, weights: Any, phi: Any) -> Any:
+def erratum_q_sums_to_m(x: Array, weights: Array, phi: Array) -> Relation:
     """In Q the type runs from 1 to m, so the first m responsibilities sum to 1"""
     return equal(responsibilities(x, weights, phi)[0, : x[0].sum()].sum(), 1)
 
@@ -120,7 +121,7 @@ def erratum_q_sums_to_m(x: Any, weights: Any, phi: Any) -> Any:
 @erratum("r multiplies the log, so the derivative is r·x/φ; see mixture_score")
 @example(**DATA_W)
 @claim(**MODEL)
-def erratum_weight_added_to_log(x: Any, weights: Any, phi: Any) -> Any:
+def erratum_weight_added_to_log(x: Array, weights: Array, phi: Array) -> Relation:
     """A term of Q is log r + log(const·φˣ), with the derivative x/φ"""
     r = responsibilities(x[:1], weights, phi)
     return equal(x[0, 0] / phi[0, 0], derivative(lambda f: q_function(x[:1], r, weights, f), phi)[0, 0])
@@ -131,7 +132,7 @@ def erratum_weight_added_to_log(x: Any, weights: Any, phi: Any) -> Any:
 )
 @example(**DATA_W)
 @claim(**MODEL)
-def erratum_derivative_set_to_zero(x: Any, weights: Any, phi: Any) -> Any:
+def erratum_derivative_set_to_zero(x: Array, weights: Array, phi: Array) -> Relation:
     """The update of φ is where ∂Q/∂φ = 0"""
     r = responsibilities(x, weights, phi)
     return equal(derivative(lambda f: q_function(x, r, weights, f), m_step(x, r)[1]), 0)
@@ -139,6 +140,6 @@ def erratum_derivative_set_to_zero(x: Any, weights: Any, phi: Any) -> Any:
 
 @erratum("that type prefers product 2, and equal chances would be 0.475 each; see segment_recovered for the market")
 @claim
-def erratum_equally_likely() -> Any:
+def erratum_equally_likely() -> Relation:
     """A type with the chances (0.05, 0.6, 0.35) is as likely to pick one rival of Pepsi as the other"""
     return equal(exact("0.6"), exact("0.35"))

@@ -4,7 +4,8 @@
 point, so each fact states the error that it allows. Rows are repeated, so that they fill several blocks and threads.
 """
 
-from typing import Any
+from collections.abc import Iterator
+from typing import Literal, get_args
 
 import numpy as np
 from hypothesis import strategies as st
@@ -12,13 +13,30 @@ from scipy import sparse
 from scipy.special import logsumexp, softmax
 
 import simulations
-from identities import claim, close, effort, exact, integer, matrix, pi, plot, real, vector
+from identities import (
+    Array,
+    Domain,
+    Relation,
+    Scalar,
+    claim,
+    close,
+    effort,
+    exact,
+    integer,
+    matrix,
+    pi,
+    plot,
+    real,
+    vector,
+)
 from identities.catalogue._fitting import fit_counts, floats
 from identities.catalogue._mixture import MODEL, log_likelihood, m_step, responsibilities
 
+Kind = Literal["full", "tied", "diag", "spherical"]
+
 COPIES = integer(1, 20_000)
-KINDS = st.sampled_from(["full", "tied", "diag", "spherical"])
-GAUSSIAN = {
+KINDS = st.sampled_from(get_args(Kind))
+GAUSSIAN: dict[str, Domain | st.SearchStrategy[object]] = {
     "kind": KINDS,
     "n": integer(1, 4),
     "K": integer(1, 3),
@@ -32,18 +50,18 @@ GAUSSIAN = {
 """Each covariance comes from I + root·rootᵀ, so that its conditioning does not swamp the kernel's own error."""
 
 
-def repeated(x: Any, copies: Any, is_sparse: bool = False) -> Any:
+def repeated(x: Array, copies: int, is_sparse: bool = False) -> Array | sparse.csr_array:
     rows = np.tile(floats(x), (int(copies), 1))
     return sparse.csr_array(rows) if is_sparse else rows
 
 
-def never_falls(trace: Any) -> Any:
+def never_falls(trace: Array) -> Relation:
     """Beyond rounding: 1e-10 of the objective's size, or of the terms that cancel in one near 0."""
     plot("A rising trace", lines={"objective": (range(len(trace)), trace)}, x_label="iterate", y_label="objective")
     return close(trace, exact(np.maximum.accumulate(trace)), rtol=1e-10, atol=1e-10)
 
 
-def constrained(kind: str, covariances: Any, weights: Any) -> Any:
+def constrained(kind: Kind, covariances: Array, weights: Array) -> Array:
     """The covariances of this kind that maximise Q, from the unconstrained ones."""
     eye = np.eye(covariances.shape[1])
     if kind == "tied":
@@ -53,13 +71,16 @@ def constrained(kind: str, covariances: Any, weights: Any) -> Any:
     return covariances * eye if kind == "diag" else covariances
 
 
-def as_in_sklearn(kind: str, matrices: Any) -> Any:
+def as_in_sklearn(kind: Kind, matrices: Array) -> Array:
     diagonals = np.diagonal(matrices, axis1=1, axis2=2)
     return {"full": matrices, "tied": matrices[0], "diag": diagonals, "spherical": diagonals[:, 0]}[kind]
 
 
-def gaussian_start(kind: str, x: Any, means: Any, odds: Any, roots: Any) -> tuple[Any, Any, dict[str, Any]]:
-    """Rows that leave no component singular, their log P(x, k), and the estimator's options for this start."""
+GaussianStart = tuple[Array, Array, "simulations.GaussianMixture"]
+
+
+def gaussian_start(kind: Kind, x: Array, means: Array, odds: Array, roots: Array) -> GaussianStart:
+    """Rows that leave no component singular, their log P(x, k), and an estimator that begins at these parameters."""
     weights, eye = odds / odds.sum(), np.eye(x.shape[1])
     covariances = constrained(kind, np.stack([eye + root @ root.T for root in roots]), weights)
     precisions = np.linalg.inv(covariances)
@@ -68,14 +89,24 @@ def gaussian_start(kind: str, x: Any, means: Any, odds: Any, roots: Any) -> tupl
         [np.sum((x - m) @ p * (x - m), axis=1) for m, p in zip(means, precisions, strict=True)], axis=1
     )
     log_joint = np.log(weights) - (distances + np.log(np.linalg.det(2 * pi * covariances))) / 2
-    given = {"weights_init": weights, "means_init": means, "precisions_init": as_in_sklearn(kind, precisions)}
-    options = {"n_components": len(means), "covariance_type": kind, "tol": 0, "reg_covar": 0, "accelerate": False}
-    return x, log_joint, options | {name: floats(value) for name, value in given.items()}
+    model = simulations.GaussianMixture(
+        len(means),
+        covariance_type=kind,
+        weights_init=floats(weights),
+        means_init=floats(means),
+        precisions_init=floats(as_in_sklearn(kind, precisions)),
+        tol=0,
+        reg_covar=0,
+        accelerate=False,
+    )
+    return x, log_joint, model
 
 
 @effort(0.25)
 @claim(**MODEL, copies=COPIES, is_sparse=st.booleans())
-def multinomial_e_step_is_exact(x: Any, weights: Any, phi: Any, copies: Any, is_sparse: bool) -> Any:
+def multinomial_e_step_is_exact(
+    x: Array, weights: Array, phi: Array, copies: int, is_sparse: bool
+) -> Iterator[Relation]:
     """`log_likelihood_`, `predict_proba` and `bic` agree with exact arithmetic, on dense and on sparse counts"""
     rows = repeated(x, copies + len(phi), is_sparse)
     model, total = fit_counts(rows, weights, phi, steps=0), (copies + len(phi)) * log_likelihood(x, weights, phi)
@@ -89,8 +120,8 @@ def multinomial_e_step_is_exact(x: Any, weights: Any, phi: Any, copies: Any, is_
 @effort(0.25)
 @claim(**MODEL, copies=COPIES, is_sparse=st.booleans(), alpha=real(0.001, 1000), importance=vector("T", integer(1, 9)))
 def multinomial_m_step_is_exact(
-    x: Any, weights: Any, phi: Any, copies: Any, is_sparse: bool, alpha: Any, importance: Any
-) -> Any:
+    x: Array, weights: Array, phi: Array, copies: int, is_sparse: bool, alpha: Scalar, importance: Array
+) -> Iterator[Relation]:
     """One step of `MultinomialMixture`, with a prior and weighted rows, agrees with exact arithmetic"""
     copies += len(phi)
     each = np.tile(floats(importance), int(copies))
@@ -102,17 +133,19 @@ def multinomial_m_step_is_exact(
 
 @effort(0.25)
 @claim(**MODEL | {"T": integer(4, 30)}, accelerate=st.booleans(), alpha=real(0, 10))
-def em_monotone_in_the_kernel(x: Any, weights: Any, phi: Any, accelerate: bool, alpha: Any) -> Any:
+def em_monotone_in_the_kernel(x: Array, weights: Array, phi: Array, accelerate: bool, alpha: Scalar) -> Relation:
     """The `trace_` of `MultinomialMixture` never falls, with or without acceleration or a prior"""
     return never_falls(fit_counts(floats(x), weights, phi, 40, accelerate=accelerate, alpha=float(alpha)).trace_)
 
 
 @effort(0.25)
 @claim(**GAUSSIAN)
-def gaussian_e_step_is_exact(kind: str, x: Any, means: Any, odds: Any, roots: Any, copies: Any) -> Any:
+def gaussian_e_step_is_exact(
+    kind: Kind, x: Array, means: Array, odds: Array, roots: Array, copies: int
+) -> Iterator[Relation]:
     """`log_likelihood_`, `score_samples` and `predict_proba` agree with exact arithmetic, for each covariance type"""
-    x, log_joint, options = gaussian_start(kind, x, means, odds, roots)
-    model = simulations.GaussianMixture(max_iter=0, **options).fit(repeated(x, copies))
+    x, log_joint, model = gaussian_start(kind, x, means, odds, roots)
+    model.set_params(max_iter=0).fit(repeated(x, copies))
     yield close(model.log_likelihood_, copies * logsumexp(log_joint, axis=1).sum(), rtol=1e-9)
     yield close(model.score_samples(floats(x)), logsumexp(log_joint, axis=1), rtol=1e-9)
     yield close(model.predict_proba(floats(x)), softmax(log_joint, axis=1), rtol=0, atol=1e-7)
@@ -120,10 +153,12 @@ def gaussian_e_step_is_exact(kind: str, x: Any, means: Any, odds: Any, roots: An
 
 @effort(0.25)
 @claim(**GAUSSIAN)
-def gaussian_m_step_is_exact(kind: str, x: Any, means: Any, odds: Any, roots: Any, copies: Any) -> Any:
+def gaussian_m_step_is_exact(
+    kind: Kind, x: Array, means: Array, odds: Array, roots: Array, copies: int
+) -> Iterator[Relation]:
     """One step of `GaussianMixture` agrees with exact arithmetic, for each kind of covariance"""
-    x, log_joint, options = gaussian_start(kind, x, means, odds, roots)
-    model = simulations.GaussianMixture(max_iter=1, **options).fit(repeated(x, copies))
+    x, log_joint, model = gaussian_start(kind, x, means, odds, roots)
+    model.set_params(max_iter=1).fit(repeated(x, copies))
     r = softmax(log_joint, axis=1)
     shares = (r / r.sum(axis=0)).T
     scatters = np.stack([(x - share @ x).T * share @ (x - share @ x) for share in shares])
@@ -137,9 +172,11 @@ def gaussian_m_step_is_exact(kind: str, x: Any, means: Any, odds: Any, roots: An
 @claim(
     kind=KINDS, d=integer(1, 3), K=integer(2, 4), seed=integer(0, 2**32 - 1), apart=real(0, 5), accelerate=st.booleans()
 )
-def gaussian_objective_never_falls(kind: str, d: Any, K: Any, seed: Any, apart: Any, accelerate: bool) -> Any:
+def gaussian_objective_never_falls(kind: Kind, d: int, K: int, seed: int, apart: Scalar, accelerate: bool) -> Relation:
     """The `trace_` of `GaussianMixture` never falls, with or without acceleration, on two clusters that overlap"""
     rng = np.random.default_rng(int(seed))
     x = rng.normal(size=(300, int(d))) + float(apart) * rng.integers(2, size=(300, 1))
-    options: Any = {"covariance_type": kind, "means_init": x[: int(K)], "random_state": 0, "accelerate": accelerate}
-    return never_falls(simulations.GaussianMixture(int(K), tol=0, max_iter=40, **options).fit(x).trace_)
+    model = simulations.GaussianMixture(
+        int(K), covariance_type=kind, means_init=x[: int(K)], random_state=0, accelerate=accelerate, tol=0, max_iter=40
+    )
+    return never_falls(model.fit(x).trace_)

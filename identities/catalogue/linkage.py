@@ -4,11 +4,11 @@ The counts (125, 18, 20, 34) have the chances (½ + θ/4, (1−θ)/4, (1−θ)/4
 (Dempster, Laird and Rubin 1977, section 1). The runs go through the same driver as the mixtures.
 """
 
-from typing import Any
+from collections.abc import Iterator
 
 import numpy as np
 
-from identities import at_most, claim, close, derivative, effort, equal, exact, plot, real
+from identities import Relation, Scalar, at_most, claim, close, derivative, effort, equal, exact, plot, real
 from simulations.models.linkage import fit, hidden_count, log_likelihood, maximise
 
 TABLE = (
@@ -18,16 +18,16 @@ TABLE = (
 RATIOS = ("0.1465", "0.1346", "0.1330", "0.1328", "0.1328", "0.1328")
 
 
-def estimate() -> Any:
+def estimate() -> Scalar:
     return (15 + np.sqrt(exact(53809))) / 394
 
 
-def step(theta: Any) -> Any:
+def step(theta: Scalar) -> Scalar:
     return maximise(hidden_count(theta))
 
 
 @claim
-def linkage_iterates() -> Any:
+def linkage_iterates() -> Iterator[Relation]:
     """From θ = ½, EM gives Table 1 of the paper: the iterates to 1e-9, and the ratios of their errors to 5e-5
 
     The first step is 59/97. Steps 2, 4 and 7 are printed one unit too high in the last place.
@@ -42,7 +42,7 @@ def linkage_iterates() -> Any:
 
 
 @claim(theta=real(0, 1, open=True))
-def linkage_estimate(theta: Any) -> Any:
+def linkage_estimate(theta: Scalar) -> tuple[Relation, ...]:
     """θ̂ = (15 + √53809)/394, the root in (0, 1) of 197θ² − 15θ − 68, is fixed by the EM step and maximises ℓ"""
     best = estimate()
     return (
@@ -54,14 +54,14 @@ def linkage_estimate(theta: Any) -> Any:
 
 @effort(0.2)
 @claim(start=real(0, 1, open=True))
-def linkage_is_found_by_the_driver(start: Any) -> Any:
+def linkage_is_found_by_the_driver(start: Scalar) -> tuple[bool, Relation]:
     """From any start, the accelerated driver comes within its tolerance of the maximum"""
     run = fit(float(start), tol=1e-9)
     return run.converged, close(run.trace[-1], log_likelihood(estimate()), rtol=0, atol=1e-9)
 
 
 @claim
-def linkage_rate() -> Any:
+def linkage_rate() -> Iterator[Relation]:
     """Convergence is linear, at the rate M′(θ̂) = 1 − observed information / complete information = 0.13278"""
     best = estimate()
     observed = -derivative(lambda t: derivative(log_likelihood, t), best)

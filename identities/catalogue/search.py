@@ -5,31 +5,45 @@ matters, its best value is uniform, and distance on it wraps round. The comparis
 (2012); that citation is unconfirmed, and this model of it is ours.
 """
 
-from typing import Any
+from collections.abc import Iterator
 
 import numpy as np
 
-from identities import claim, effort, equal, integer, integral, mean_is, plot, probability_is, real, simulation
+from identities import (
+    Array,
+    Relation,
+    StatisticalRelation,
+    claim,
+    effort,
+    equal,
+    integer,
+    integral,
+    mean_is,
+    plot,
+    probability_is,
+    real,
+    simulation,
+)
 from simulations.models.tuning import distance_to_best, grid_trials, random_trials
 
 SMALL = {"g": integer(1, 4), "d": integer(1, 2)}
 
 
-def distances(rng: Any, size: int, g: int, d: int) -> tuple[Any, Any]:
+def distances(rng: np.random.Generator, size: int, g: int, d: int) -> tuple[Array, Array]:
     """How near random search and the grid come to the best value."""
     best = rng.random(size)
     return distance_to_best(random_trials(rng, size, g, d), best), distance_to_best(grid_trials(g, d), best)
 
 
 @claim(g=integer(1, 8), d=integer(1, 4))
-def search_distinct_values(g: Any, d: Any) -> Any:
+def search_distinct_values(g: int, d: int) -> tuple[Relation, ...]:
     """The grid's N trials try only g different values on each axis"""
     trials = grid_trials(int(g), int(d))
     return equal(len(np.unique(trials, axis=0)), g**d), equal([len(set(axis)) for axis in trials.T], g)
 
 
 @simulation
-def search_distinct_values_simulated(rng: Any, size: int) -> Any:
+def search_distinct_values_simulated(rng: np.random.Generator, size: int) -> StatisticalRelation:
     """Random search tries N different values on each axis, almost surely"""
     trials = random_trials(rng, size, 3, 2)
     points = {"grid": tuple(grid_trials(3, 2).T), "random": tuple(trials[0].T)}
@@ -39,7 +53,7 @@ def search_distinct_values_simulated(rng: Any, size: int) -> Any:
 
 @effort(0.5)
 @simulation(**SMALL, w=real(0, 1))
-def search_hits_window(rng: Any, size: int, g: int, d: int, w: float) -> Any:
+def search_hits_window(rng: np.random.Generator, size: int, g: int, d: int, w: float) -> Iterator[StatisticalRelation]:
     """Random search hits a window of width w at the best value with chance 1 − (1−w)ᴺ, the grid with min(1, gw)"""
     by_chance, on_grid = distances(rng, size, g, d)
     yield probability_is(by_chance <= w / 2, 1 - (1 - w) ** g**d, within=0.01)
@@ -47,7 +61,7 @@ def search_hits_window(rng: Any, size: int, g: int, d: int, w: float) -> Any:
 
 
 @claim(g=integer(2, 6), d=integer(1, 3))
-def search_distance_to_best(g: Any, d: Any) -> Any:
+def search_distance_to_best(g: int, d: int) -> tuple[Relation, ...]:
     """The nearest trial is on average 1/(2(N+1)) from the best value at random, and 1/(4g) on the grid
 
     So for g ≥ 2, random search wins exactly when D ≥ 2. Each mean is the integral of P(distance > t).
@@ -58,7 +72,9 @@ def search_distance_to_best(g: Any, d: Any) -> Any:
 
 
 @simulation(**SMALL)
-def search_distance_to_best_simulated(rng: Any, size: int, g: int, d: int) -> Any:
+def search_distance_to_best_simulated(
+    rng: np.random.Generator, size: int, g: int, d: int
+) -> Iterator[StatisticalRelation]:
     """The distances to the best value have the means 1/(2(N+1)) and 1/(4g)"""
     by_chance, on_grid = distances(rng, size, g, d)
     yield mean_is(by_chance, 1 / (2 * (g**d + 1)), within=0.002, bounds=(0, 0.5))

@@ -4,13 +4,16 @@ In market S each customer makes 10 purchases among three soft drinks, of which t
 weights (0.2, 0.5, 0.3) and the chances (0.05, 0.6, 0.35), (0.7, 0.2, 0.1) and (0.2, 0.1, 0.7).
 """
 
-from typing import Any
+from collections.abc import Iterator
 
 import numpy as np
 
 import simulations
 from identities import (
+    Array,
     Normal,
+    Relation,
+    StatisticalRelation,
     claim,
     equal,
     exact,
@@ -29,13 +32,13 @@ SHARES = np.array([0.2, 0.5, 0.3])
 TASTES = np.array([[0.05, 0.6, 0.35], [0.7, 0.2, 0.1], [0.2, 0.1, 0.7]])
 
 
-def draw_market(rng: Any) -> Any:
+def draw_market(rng: np.random.Generator) -> Array:
     return draw_customers(rng, 2000, SHARES, TASTES, 10)
 
 
 @example(weights=SHARES, phi=TASTES, m=10)
 @claim(K=integer(1, 4), d=integer(1, 3), m=integer(1, 10), weights=WEIGHTS, phi=PHI)
-def segment_is_fixed_point(weights: Any, phi: Any, m: Any, d: Any) -> Any:
+def segment_is_fixed_point(weights: Array, phi: Array, m: int, d: int) -> tuple[Relation, ...]:
     """With each count vector weighted by its true chance, an EM step returns the true parameters"""
     x = all_baskets(m, d)
     r = joint(x, weights, phi).sum(axis=1, keepdims=True) * responsibilities(x, weights, phi)
@@ -43,7 +46,7 @@ def segment_is_fixed_point(weights: Any, phi: Any, m: Any, d: Any) -> Any:
 
 
 @simulation
-def segment_recovered(rng: Any, size: int) -> Any:
+def segment_recovered(rng: np.random.Generator, size: int) -> StatisticalRelation:
     """With a chance above 0.95, a fit to 2000 customers finds the type that buys least Pepsi, each figure within 0.05
 
     The fit has K = 3 and takes the best of 3 starts.
@@ -59,7 +62,7 @@ def segment_recovered(rng: Any, size: int) -> Any:
 
 
 @claim(m=integer(1, 8), d=integer(1, 4), phi=probabilities("d"))
-def counts_are_not_gaussian(m: Any, d: Any, phi: Any) -> Any:
+def counts_are_not_gaussian(m: int, d: int, phi: Array) -> Iterator[Relation]:
     """Counts sum to m, so a type's covariance m(diag φ − φφᵀ) is singular, and it has no Gaussian density
 
     The normal law with the moments of the first type's Pepsi count gives 0.23408 to negative purchases.
@@ -72,7 +75,7 @@ def counts_are_not_gaussian(m: Any, d: Any, phi: Any) -> Any:
 
 
 @simulation
-def counts_are_not_gaussian_simulated(rng: Any, size: int) -> Any:
+def counts_are_not_gaussian_simulated(rng: np.random.Generator, size: int) -> StatisticalRelation:
     """A normal draw with the moments of the first type's Pepsi count is negative with the chance 0.23408…"""
     std = np.sqrt(0.475)
     return probability_is(rng.normal(0.5, std, size) < 0, Normal(0.5, std).cdf(0), within=0.005)

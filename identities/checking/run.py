@@ -9,7 +9,6 @@ import zlib
 from collections.abc import Mapping
 from dataclasses import replace
 from random import Random
-from typing import Any
 
 import numpy as np
 
@@ -17,10 +16,15 @@ from identities.checking.claims.order import ClaimCheck
 from identities.checking.saved import SavedFailure
 from identities.checking.simulations.parameters import SimulationCheck
 from identities.domains.space import Space
+from identities.domains.values import sources
 from identities.errors import StatementError
 from identities.figures import collecting
+from identities.reports.claim_text import with_claim_record
+from identities.reports.simulation_text import with_simulation_record
 from identities.result import Result
-from identities.statements import Statement, check_effort
+from identities.statements import SEEDS, Statement, check_effort
+
+_STRATEGY_SEED_BITS = 48
 
 
 def check(statement: Statement, seed: int | None = None, effort: float = 1) -> Result:
@@ -35,7 +39,7 @@ def check(statement: Statement, seed: int | None = None, effort: float = 1) -> R
     for name, parameter in inspect.signature(statement).parameters.items():
         if parameter.default is parameter.empty:
             raise StatementError(f"{statement.name} has no domain for {name!r}: give one, as in {name}=real().")
-    return run(statement, secrets.randbelow(10**9) if seed is None else int(seed), effort, {})
+    return run(statement, secrets.randbelow(SEEDS) if seed is None else int(seed), effort, {})
 
 
 def blank_result(statement: Statement, seed: int) -> Result:
@@ -44,30 +48,40 @@ def blank_result(statement: Statement, seed: int) -> Result:
         source = textwrap.dedent(inspect.getsource(statement.function))
     except OSError:  # It was typed at a prompt.
         source = ""
-    result = Result(statement.name, statement.kind, statement.text, seed, "error", erratum=statement.erratum)
     module = statement.function.__module__ or ""
-    topic = inspect.cleandoc(statement.function.__globals__.get("__doc__") or module)
-    return replace(result, module=module, topic=topic, source=source)
+    return Result(
+        statement.name,
+        statement.kind,
+        statement.text,
+        seed,
+        verdict="error",
+        erratum=statement.erratum,
+        module=module,
+        topic=inspect.cleandoc(statement.function.__globals__.get("__doc__") or module),
+        source=source,
+    )
 
 
 def run(
-    statement: Statement, seed: int, effort: float, fixtures: Mapping[str, Any], saved: SavedFailure | None = None
+    statement: Statement, seed: int, effort: float, fixtures: Mapping[str, object], saved: SavedFailure | None = None
 ) -> Result:
     effort = check_effort(effort) * statement.effort
     random = Random(f"{seed} {zlib.crc32(statement.name.encode())}")
+    result = blank_result(statement, seed)
     # Extreme inputs overflow on purpose, and a warning filter must not turn that into a verdict.
     with warnings.catch_warnings(action="ignore"), np.errstate(all="ignore"), collecting() as figures:
-        space = Space(statement, random.getrandbits(48), effort)
+        space = Space(statement, random.getrandbits(_STRATEGY_SEED_BITS), effort)
         entries = saved.load(space) if saved else []
         # The seed that found a failure finds it again unaided, and so prints the same report.
-        first = [*statement.examples, *(values for found_by, values in entries if found_by != seed)]
-        last = [values for found_by, values in entries if found_by == seed]
-        checker = ClaimCheck if statement.kind == "claim" else SimulationCheck
-        found = checker(space, fixtures, random, effort).run(first, last)
-    found["figures"] = [*figures.values(), *found["figures"]]
-    result = replace(blank_result(statement, seed), **found)
-    if saved and result.example and all(space.sources(values) != result.example for _, values in entries):
-        saved.save(seed, result.example)
+        first = [*statement.examples, *(entry.values for entry in entries if entry.seed != seed)]
+        last = [entry.values for entry in entries if entry.seed == seed]
+        if statement.kind == "claim":
+            result = with_claim_record(result, ClaimCheck(space, fixtures, random, effort).run(first, last))
+        else:
+            result = with_simulation_record(result, SimulationCheck(space, fixtures, random, effort).run(first, last))
+    example = None if result.counterexample is None else sources(space, result.counterexample)
+    if saved and example and all(sources(space, entry.values) != example for entry in entries):
+        saved.save(seed, example)
     elif saved and entries and result.verdict == "holds":
         saved.clear()
-    return result
+    return replace(result, example=example, figures=[*figures.values(), *result.figures])

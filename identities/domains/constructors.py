@@ -1,189 +1,35 @@
-"""Domains. Each is a box of plain coordinates and a `build` that makes its premises hold exactly.
-
-The same box serves drawing, searching and shrinking, and the same `build` runs on floats and on exact numbers.
-"""
+"""The functions that make domains. Each checks its arguments."""
 
 import math
 import numbers
-import operator
-from collections.abc import Callable
-from dataclasses import dataclass, replace
-from typing import Any
+from dataclasses import replace
+from typing import Literal
 
-import numpy as np
 from hypothesis.strategies import SearchStrategy
 
-from identities.arithmetic.arrays import to_exact
-from identities.arithmetic.numbers import Number, Undefined, binary_value, lift
-from identities.domains.cells import LARGEST, Cell, Choices, Integers, Interval
+from identities.annotations import RealNumber
+from identities.arithmetic.conversion import Floats, as_number
+from identities.arithmetic.numbers import Number
+from identities.domains.cells import LARGEST, Choices, DependentIntegers, Integers, Interval
+from identities.domains.kinds import (
+    ComplexNumbers,
+    Domain,
+    Drawn,
+    PositiveDefinite,
+    Probabilities,
+    Size,
+    Stack,
+    Symmetric,
+)
 from identities.errors import StatementError
 
-Size = int | str
+__tracebackhide__ = True  # pytest then shows a mistake at the user's line.
+
 MAX_ENTRIES = 10_000
 """The most numbers that one argument may hold."""
 
 
-@dataclass(frozen=True)
-class Domain:
-    cell: Cell
-    axes: tuple[Size, ...] = ()
-    """The shape of the box."""
-
-    @property
-    def sizes(self) -> list[str]:
-        return [axis for axis in self.axes if isinstance(axis, str)]
-
-    @property
-    def ends(self) -> list[str]:
-        return [end for end in (self.cell.lo, self.cell.hi) if isinstance(end, str)]
-
-    @property
-    def shape(self) -> tuple[Size, ...]:
-        """The shape of a value."""
-        return self.axes
-
-    def used(self, shape: tuple[int, ...]) -> Any:
-        """Which coordinates matter."""
-        return np.ones(shape, dtype=bool)
-
-    def build(self, box: Any, number: Callable[[Any], Any]) -> Any:
-        """The value at these coordinates. `number` turns plain numbers into floats or into exact ones."""
-        return number(box)
-
-    def admit(self, value: Any, cell: Cell) -> Any:
-        """An exact value that a user gave, or None if it is outside the domain."""
-        whole = not isinstance(cell, Integers) or np.all(value == np.floor(value))
-        inside = np.all(value.imag == 0) and whole and np.all(value >= binary_value(cell.lo))
-        return value if inside and np.all(value <= binary_value(cell.hi)) else None
-
-    def with_values(self, draw: Callable[[Any], list[Any]]) -> "Domain":
-        """The domain with each Hypothesis strategy in it replaced by the values that `draw` gives."""
-        return self
-
-
-@dataclass(frozen=True)
-class Drawn(Domain):
-    """Values of a Hypothesis strategy. The coordinate is an index into them."""
-
-    strategy: Any = None
-    values: tuple[Any, ...] = ()
-
-    def build(self, box: Any, number: Callable[[Any], Any]) -> Any:
-        return numbers_in(self.values[box[()]], number)
-
-    def admit(self, value: Any, cell: Cell) -> Any:
-        return value
-
-    def with_values(self, draw: Callable[[Any], list[Any]]) -> Domain:
-        values = tuple(draw(self.strategy))
-        return replace(self, cell=Choices(0, len(values) - 1), values=values)
-
-
-def numbers_in(value: Any, number: Callable[[Any], Any]) -> Any:
-    """A copy of a drawn value with `number` applied to each number in it."""
-    if type(value) in (list, tuple):
-        return type(value)(numbers_in(item, number) for item in value)
-    if isinstance(value, dict):
-        return {key: numbers_in(item, number) for key, item in value.items()}
-    if isinstance(value, np.ndarray) and value.dtype.kind in "iufc":
-        return number(value)
-    if isinstance(value, numbers.Number) and not isinstance(value, bool):
-        return number(np.array(value, dtype=object))
-    return value
-
-
-@dataclass(frozen=True)
-class ComplexNumbers(Domain):
-    @property
-    def shape(self) -> tuple[Size, ...]:
-        return self.axes[:-1]
-
-    def build(self, box: Any, number: Callable[[Any], Any]) -> Any:
-        return number(box[..., 0]) + number(np.array(1j, dtype=object)) * number(box[..., 1])
-
-    def admit(self, value: Any, cell: Cell) -> Any:
-        inside = all(Domain.admit(self, part, cell) is not None for part in (value.real, value.imag))
-        return value + to_exact(0j, binary_value) if inside else None
-
-
-@dataclass(frozen=True)
-class Stack(Domain):
-    """An array of values that are built one by one."""
-
-    of: Any = None
-
-    @property
-    def _outer(self) -> int:
-        return len(self.axes) - len(self.of.axes)
-
-    @property
-    def shape(self) -> tuple[Size, ...]:
-        return (*self.axes[: self._outer], *self.of.shape)
-
-    def build(self, box: Any, number: Callable[[Any], Any]) -> Any:
-        outer = box.shape[: self._outer]
-        return self._assemble([self.of.build(box[(*index, ...)], number) for index in np.ndindex(outer)], outer)
-
-    def admit(self, value: Any, cell: Cell) -> Any:
-        outer = value.shape[: self._outer]
-        parts = [self.of.admit(value[index], cell) for index in np.ndindex(outer)]
-        return None if any(part is None for part in parts) else self._assemble(parts, outer)
-
-    def _assemble(self, parts: list[Any], outer: tuple[int, ...]) -> Any:
-        whole = np.stack(parts) if parts else np.empty(0)
-        return whole.reshape(outer + whole.shape[1:])
-
-    def with_values(self, draw: Callable[[Any], list[Any]]) -> Domain:
-        of = self.of.with_values(draw)
-        return replace(self, cell=of.cell, of=of)
-
-
-@dataclass(frozen=True)
-class Symmetric(Domain):
-    def used(self, shape: tuple[int, ...]) -> Any:
-        return np.tri(shape[0], dtype=bool)
-
-    def build(self, box: Any, number: Callable[[Any], Any]) -> Any:
-        return number(np.where(self.used(box.shape), box, box.T))
-
-    def admit(self, value: Any, cell: Cell) -> Any:
-        return value if np.all(value == value.T) else None
-
-
-@dataclass(frozen=True)
-class PositiveDefinite(Symmetric):
-    """LLᵀ for a triangular L, in which a 0 on the diagonal stands for 1."""
-
-    def build(self, box: Any, number: Callable[[Any], Any]) -> Any:
-        factor = np.where(self.used(box.shape), box, 0.0)
-        np.fill_diagonal(factor, [x or 1.0 for x in factor.diagonal()])
-        factor = number(factor)
-        return factor @ factor.T
-
-    def admit(self, value: Any, cell: Cell) -> Any:
-        definite = not any(type(x) is Undefined for x in np.linalg.cholesky(value).flat)
-        return super().admit(value, cell) if definite else None
-
-
-@dataclass(frozen=True)
-class Probabilities(Domain):
-    """Non-negative numbers over their sum. All zeros stand for equal chances."""
-
-    axis: Any = None
-
-    def build(self, box: Any, number: Callable[[Any], Any]) -> Any:
-        weights = number(box if box.all() else np.where((box != 0).any(axis=self.axis, keepdims=True), box, 1.0))
-        return weights / weights.sum(axis=self.axis, keepdims=True)
-
-    def admit(self, value: Any, cell: Cell) -> Any:
-        """Doubles such as 0.1 and 0.9 seldom sum to exactly 1, so a sum that is off by rounding is divided out."""
-        total = value.sum(axis=self.axis, keepdims=True)
-        inside = np.all(value > 0 if cell.lo else value >= 0) and np.all(abs(total - 1) * 10**9 < 1)
-        return value / total if inside else None
-
-
-def as_domain(name: str, given: Any) -> Domain:
-    __tracebackhide__ = True
+def as_domain(name: str, given: object) -> Domain:
     if isinstance(given, SearchStrategy):
         return Drawn(Choices(0, 0), strategy=given)
     if not isinstance(given, Domain):
@@ -191,38 +37,38 @@ def as_domain(name: str, given: Any) -> Domain:
     return given
 
 
-def _end(name: str, given: Any, inward: float, is_open: bool) -> float:
-    """The outermost double that the end allows."""
-    __tracebackhide__ = True
+def _outermost_double(name: str, given: object, inwards: float, is_open: bool) -> float:
+    """The last double that an end allows. `inwards` is the infinity on the domain's side of it."""
     if not isinstance(given, numbers.Real | Number) or given != given:
         raise StatementError(f"real({name}={given!r}) needs a number. Relate two real arguments with assume().")
-    exact = binary_value(given)
-    end = min(max(lift(exact).nearest(), -LARGEST), LARGEST)
-    outside = binary_value(end) < exact if inward > 0 else binary_value(end) > exact
-    return math.nextafter(end, inward) if outside or (is_open and binary_value(end) == exact) else end
+    end = as_number(given, Floats.BINARY)
+    double = min(max(end.nearest(), -LARGEST), LARGEST)
+    nearest = as_number(double, Floats.BINARY)
+    is_outside = nearest < end if inwards > 0 else nearest > end
+    return math.nextafter(double, inwards) if is_outside or (is_open and nearest == end) else double
 
 
-def real(lo: Any = -math.inf, hi: Any = math.inf, *, open: bool | str = False) -> Domain:
+def real(lo: RealNumber = -math.inf, hi: RealNumber = math.inf, *, open: bool | Literal["lo", "hi"] = False) -> Domain:
     """Finite doubles of every size, taken exactly. `open` is True, "lo" or "hi" to leave out ends."""
-    __tracebackhide__ = True
     if open not in (True, False, "lo", "hi"):
         raise StatementError(f'real(open={open!r}) must be True, False, "lo" or "hi".')
-    cell = Interval(_end("lo", lo, math.inf, open in (True, "lo")), _end("hi", hi, -math.inf, open in (True, "hi")))
+    cell = Interval(
+        _outermost_double("lo", lo, math.inf, is_open=open in (True, "lo")),
+        _outermost_double("hi", hi, -math.inf, is_open=open in (True, "hi")),
+    )
     if cell.lo > cell.hi:
         raise StatementError(f"real(lo={lo!r}, hi={hi!r}) is empty: lo must be below hi.")
     return Domain(cell)
 
 
-def positive(hi: Any = math.inf) -> Domain:
+def positive(hi: RealNumber = math.inf) -> Domain:
     """Reals in (0, hi]."""
-    __tracebackhide__ = True
     if not hi > 0:
         raise StatementError(f"positive(hi={hi!r}) is empty: hi must be above 0.")
     return real(0, hi, open="lo")
 
 
-def _whole_or_name(name: str, given: Any) -> Size:
-    __tracebackhide__ = True
+def _whole_or_name(name: str, given: object) -> Size:
     if isinstance(given, str) and given.isidentifier():
         return given
     if isinstance(given, numbers.Integral) or (isinstance(given, float) and given.is_integer()):
@@ -232,17 +78,17 @@ def _whole_or_name(name: str, given: Any) -> Size:
 
 def integer(lo: Size, hi: Size) -> Domain:
     """Integers from lo to hi, ends included. An end may name an earlier integer."""
-    __tracebackhide__ = True
-    cell = Integers(_whole_or_name("lo", lo), _whole_or_name("hi", hi))
-    if isinstance(cell.lo, int) and isinstance(cell.hi, int) and cell.lo > cell.hi:
+    low, high = _whole_or_name("lo", lo), _whole_or_name("hi", hi)
+    if isinstance(low, str) or isinstance(high, str):
+        return Domain(DependentIntegers(low, high))
+    if low > high:
         raise StatementError(f"integer(lo={lo!r}, hi={hi!r}) is empty: lo must not be above hi.")
-    return Domain(cell)
+    return Domain(Integers(low, high))
 
 
-def _axes(*sizes: Any) -> tuple[Size, ...]:
-    __tracebackhide__ = True
+def _axes(*sizes: Size) -> tuple[Size, ...]:
     axes = tuple(_whole_or_name("size", size) for size in sizes)
-    fixed = [operator.index(axis) for axis in axes if not isinstance(axis, str)]
+    fixed = [axis for axis in axes if isinstance(axis, int)]
     if not axes or min(fixed, default=1) < 1 or math.prod(fixed) > MAX_ENTRIES:
         raise StatementError(f"The shape {sizes!r} must have from 1 to {MAX_ENTRIES:,} entries.")
     return axes
@@ -253,47 +99,40 @@ _REALS = real()
 
 def complex_number(of: Domain = _REALS) -> Domain:
     """Complex numbers whose real and imaginary parts each come from `of`."""
-    __tracebackhide__ = True
     if type(of) is not Domain or of.axes:
         raise StatementError(f"complex_number(of={of!r}) needs real(), positive() or integer().")
     return ComplexNumbers(of.cell, (2,))
 
 
-def _array(axes: tuple[Size, ...], of: Any) -> Domain:
-    __tracebackhide__ = True
-    of = as_domain("of", of)
-    if type(of) in (Domain, ComplexNumbers):
-        return replace(of, axes=axes + of.axes)  # type: ignore[no-any-return]
-    return Stack(of.cell, axes + of.axes, of)
+def _array(axes: tuple[Size, ...], given: object) -> Domain:
+    of = as_domain("of", given)
+    if type(of) in (Domain, ComplexNumbers):  # These build a whole array at once.
+        return replace(of, axes=axes + of.axes)
+    return Stack(of.cell, axes + of.axes, of=of)
 
 
-def vector(n: Size, of: Any = _REALS) -> Domain:
+def vector(n: Size, of: Domain | SearchStrategy[object] = _REALS) -> Domain:
     """Arrays of `n` entries from `of`."""
-    __tracebackhide__ = True
     return _array(_axes(n), of)
 
 
-def matrix(rows: Size, cols: Size, of: Any = _REALS) -> Domain:
+def matrix(rows: Size, cols: Size, of: Domain | SearchStrategy[object] = _REALS) -> Domain:
     """Arrays of `rows` by `cols` entries from `of`."""
-    __tracebackhide__ = True
     return _array(_axes(rows, cols), of)
 
 
 def symmetric(n: Size) -> Domain:
     """Real symmetric matrices."""
-    __tracebackhide__ = True
     return Symmetric(_REALS.cell, _axes(n, n))
 
 
 def positive_definite(n: Size) -> Domain:
     """Real matrices that are exactly symmetric and positive definite."""
-    __tracebackhide__ = True
     return PositiveDefinite(_REALS.cell, _axes(n, n))
 
 
 def probabilities(*shape: Size, positive: bool = False, axis: int | None = None) -> Domain:
     """Non-negative (or positive) entries that sum to exactly 1, over the whole array or along `axis`."""
-    __tracebackhide__ = True
     axes = _axes(*shape)
     if axis is not None and not -len(axes) <= axis < len(axes):
         raise StatementError(f"probabilities(axis={axis!r}) is not an axis of the shape {shape!r}.")

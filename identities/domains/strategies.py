@@ -1,16 +1,15 @@
 """Values from Hypothesis strategies, as a function of the seed alone."""
 
 import contextlib
-from collections.abc import Callable, Iterator
-from typing import Any
-from unittest import mock
+from collections.abc import Callable
 
 import hypothesis
 from hypothesis import HealthCheck, Phase, Verbosity
 from hypothesis.errors import InvalidArgument, Unsatisfiable
-from hypothesis.internal.conjecture import providers
+from hypothesis.strategies import SearchStrategy
 
 from identities.errors import StatementError
+from identities.private import without_local_constants
 
 POOL = 200
 """Values drawn from each strategy at an effort of 1."""
@@ -22,7 +21,9 @@ class _Found(Exception):
     pass
 
 
-def _run(test: Callable[[Any], None], strategy: Any, seed: int, count: int, phases: list[Phase]) -> None:
+def _run(
+    test: Callable[[object], None], strategy: SearchStrategy[object], seed: int, count: int, phases: list[Phase]
+) -> None:
     settings = hypothesis.settings(
         max_examples=count,
         phases=phases,
@@ -34,34 +35,27 @@ def _run(test: Callable[[Any], None], strategy: Any, seed: int, count: int, phas
         verbosity=Verbosity.quiet,
     )
     try:
-        with _without_local_constants():
-            hypothesis.seed(seed)(settings(hypothesis.given(strategy)(test)))()  # type: ignore[no-untyped-call]
+        with without_local_constants():
+            hypothesis.seed(seed)(settings(hypothesis.given(strategy)(test)))()
     except (InvalidArgument, Unsatisfiable) as error:
         raise StatementError(f"Nothing can be drawn from {strategy!r}: {error}") from None
 
 
-@contextlib.contextmanager
-def _without_local_constants() -> Iterator[None]:
-    """Hypothesis mixes in literals from whatever modules are imported, which would tie a result to test selection."""
-    providers.CONSTANTS_CACHE.cache.clear()
-    with mock.patch.object(providers, "_get_local_constants", providers.Constants):  # type: ignore[attr-defined]
-        yield
-    providers.CONSTANTS_CACHE.cache.clear()
-
-
-def draw_values(strategy: Any, seed: int, count: int) -> list[Any]:
+def draw_values(strategy: SearchStrategy[object], seed: int, count: int) -> list[object]:
     """Up to `count` values, the simplest first. Fewer means that the strategy has no more."""
-    values: list[Any] = []
+    values: list[object] = []
     _run(lambda value: values.append(value), strategy, seed, count, [Phase.generate])
     return values
 
 
-def shrink_value(strategy: Any, seed: int, count: int, fails: Callable[[Any], bool]) -> list[Any]:
+def shrink_value(
+    strategy: SearchStrategy[object], seed: int, count: int, fails: Callable[[object], bool]
+) -> list[object]:
     """The simplest failing value that Hypothesis reaches from those of `draw_values`, in a list, if there is one."""
-    failing: list[Any] = []
+    failing: list[object] = []
     calls = 0
 
-    def test(value: Any) -> None:
+    def test(value: object) -> None:
         nonlocal calls
         calls += 1
         if (failing and repr(value) == repr(failing[-1])) or (calls <= count + _MAX_SHRINKS and fails(value)):

@@ -1,55 +1,93 @@
-"""The relations that a claim returns. They only record their sides; `checking` decides them."""
+"""The relations that a claim returns, and its premises."""
 
+import enum
 import math
 import numbers
 import operator
+from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
-from identities.arithmetic.arrays import has_exact, to_exact
+from identities.annotations import Array, Numbers, RealNumber
+from identities.arithmetic.arrays import as_exact, has_exact
 from identities.arithmetic.comparison import COMPLEX_ORDER
-from identities.arithmetic.evaluation import current_line, state
+from identities.arithmetic.conversion import Floats, as_number
+from identities.arithmetic.evaluation import current
 from identities.arithmetic.functions.routines import is_complex
-from identities.arithmetic.numbers import Number, binary_value
+from identities.arithmetic.numbers import Number
 from identities.errors import Rejected, StatementError
 
-_AS_BOOL = {"=": operator.eq, "≤": operator.le, "<": operator.lt, "≥": operator.ge, ">": operator.gt}
+
+class Comparison(enum.Enum):
+    EQUAL = "equal", "="
+    AT_MOST = "at_most", "≤"
+    LESS = "less", "<"
+    AT_LEAST = "at_least", "≥"
+    GREATER = "greater", ">"
+    CLOSE = "close", "≈"
+
+    def __init__(self, function_name: str, symbol: str) -> None:
+        self.function_name = function_name
+        self.symbol = symbol
+        self.is_inequality = symbol in ("≤", "<", "≥", ">")
+        self.is_strict = symbol in ("<", ">")
+        self.is_left_larger = symbol in ("≥", ">")
+
+
+_OPERATORS: dict[Comparison, Callable[[Any, Any], Any]] = {
+    Comparison.EQUAL: operator.eq,
+    Comparison.AT_MOST: operator.le,
+    Comparison.LESS: operator.lt,
+    Comparison.AT_LEAST: operator.ge,
+    Comparison.GREATER: operator.gt,
+}
+
+
+class Tolerance(NamedTuple):
+    relative: Number
+    absolute: Number
+
+    def allowance(self, exact: Number) -> Number:
+        return self.absolute + self.relative * abs(exact)
 
 
 @dataclass(frozen=True)
 class Relation:
-    """Two sides of one shape: exact values, or floats during the search."""
+    """What `equal`, `at_most` and their kin return: two sides of one shape, and how they are claimed to compare."""
 
-    symbol: str
-    left: Any
-    right: Any
-    rtol: Any = 0
-    atol: Any = 0
+    comparison: Comparison
+    left: Array
+    right: Array
+    tolerance: Tolerance | None = None
+    """For `close`."""
 
     def __bool__(self) -> bool:
         """For `assert equal(a, b)`, and `and` or `or` between relations."""
-        if self.symbol == "≈":
-            return bool(np.all(abs(self.left - self.right) <= self.atol + self.rtol * abs(self.right)))
-        return bool(np.all(_AS_BOOL[self.symbol](self.left, self.right)))
+        if self.tolerance is None:
+            return bool(np.all(_OPERATORS[self.comparison](self.left, self.right)))
+        pairs = zip(self.left.flat, self.right.flat, strict=True)
+        return all(abs(computed - exact) <= self.tolerance.allowance(exact) for computed, exact in pairs)
 
 
-def _relate(name: str, symbol: str, a: Any, b: Any, *tolerances: Any) -> Relation:
-    if state.rough and not tolerances and isinstance(a, float) and isinstance(b, float | int):
-        return Relation(symbol, np.float64(a), np.float64(b))  # The search's usual case, kept quick.
+def _relate(comparison: Comparison, a: object, b: object, tolerance: Tolerance | None = None) -> Relation:
+    may_stay_floats = current().is_probe and tolerance is None
+    if may_stay_floats and isinstance(a, float) and isinstance(b, float | int):  # The search's usual case, kept quick.
+        return Relation(comparison, np.array(a, dtype=float), np.array(b, dtype=float))
+    name = comparison.function_name
     if any(isinstance(side, Relation) or side is None for side in (a, b)):
         raise StatementError(f"{name}() relates numbers or arrays, but got {a!r} and {b!r}.")
-    if state.rough and not (tolerances or has_exact((a, b))):
+    if may_stay_floats and not has_exact((a, b)):
         left, right = np.array(a), np.array(b)
     else:
-        left, right = np.array(to_exact(a), dtype=object), np.array(to_exact(b), dtype=object)
-        if symbol not in "=≈" and (is_complex(left) or is_complex(right)):
+        left, right = np.array(as_exact(a), dtype=object), np.array(as_exact(b), dtype=object)
+        if comparison.is_inequality and (is_complex(left) or is_complex(right)):
             raise StatementError(f"{name}() got a complex side. {COMPLEX_ORDER}")
     if left.shape != right.shape:
         _check_shapes(name, left.shape, right.shape)
         left, right = np.broadcast_arrays(left, right)
-    return Relation(symbol, left, right, *tolerances)
+    return Relation(comparison, left, right, tolerance)
 
 
 def _check_shapes(name: str, *shapes: tuple[int, ...]) -> None:
@@ -63,41 +101,45 @@ def _check_shapes(name: str, *shapes: tuple[int, ...]) -> None:
         )
 
 
-def equal(a: Any, b: Any) -> Relation:
+def equal(a: Numbers, b: Numbers) -> Relation:
     """a = b"""
-    return _relate("equal", "=", a, b)
+    return _relate(Comparison.EQUAL, a, b)
 
 
-def at_most(a: Any, b: Any) -> Relation:
+def at_most(a: Numbers, b: Numbers) -> Relation:
     """a ≤ b"""
-    return _relate("at_most", "≤", a, b)
+    return _relate(Comparison.AT_MOST, a, b)
 
 
-def less(a: Any, b: Any) -> Relation:
+def less(a: Numbers, b: Numbers) -> Relation:
     """a < b"""
-    return _relate("less", "<", a, b)
+    return _relate(Comparison.LESS, a, b)
 
 
-def at_least(a: Any, b: Any) -> Relation:
+def at_least(a: Numbers, b: Numbers) -> Relation:
     """a ≥ b"""
-    return _relate("at_least", "≥", a, b)
+    return _relate(Comparison.AT_LEAST, a, b)
 
 
-def greater(a: Any, b: Any) -> Relation:
+def greater(a: Numbers, b: Numbers) -> Relation:
     """a > b"""
-    return _relate("greater", ">", a, b)
+    return _relate(Comparison.GREATER, a, b)
 
 
-def close(computed: Any, exact: Any, *, rtol: Any, atol: Any = 0) -> Relation:
+def _tolerance(name: str, given: Any) -> Number:
+    if not (isinstance(given, numbers.Real | Number) and not given < 0 and given < math.inf):
+        raise StatementError(f"close({name}={given!r}) needs one finite number, at least 0.")
+    return as_number(given, Floats.BINARY)
+
+
+def close(computed: Numbers, exact: Numbers, *, rtol: RealNumber, atol: RealNumber = 0) -> Relation:
     """|computed − exact| ≤ atol + rtol·|exact|, where `computed` is floating-point code's result, taken as it is."""
-    for name, tolerance in (("rtol", rtol), ("atol", atol)):
-        if not (isinstance(tolerance, numbers.Real | Number) and not tolerance < 0 and tolerance < math.inf):
-            raise StatementError(f"close({name}={tolerance!r}) needs one finite number, at least 0.")
-    state.converted = state.converted or current_line()
-    return _relate("close", "≈", to_exact(computed, binary_value), exact, binary_value(rtol), binary_value(atol))
+    tolerance = Tolerance(_tolerance("rtol", rtol), _tolerance("atol", atol))
+    current().findings.note_float_code()
+    return _relate(Comparison.CLOSE, as_exact(computed, Floats.BINARY), exact, tolerance)
 
 
-def assume(condition: Any) -> None:
+def assume(condition: bool | np.bool_ | Relation | Array) -> None:
     """State a premise. An input at which `condition`, or any element of it, is false does not count."""
     if not (np.all(condition) if isinstance(condition, np.ndarray) else condition):
         raise Rejected

@@ -32,7 +32,8 @@ def _lines() -> Iterator[str]:
         for statement in vars(module).values():
             if isinstance(statement, Statement) and statement.function.__module__ == module.__name__:
                 paragraphs = [_escaped(paragraph) for paragraph in statement.text.split("\n\n")]
-                paragraphs += [f"**False:** {_escaped(statement.erratum)}"] if statement.erratum else []
+                if statement.erratum:
+                    paragraphs.append(f"**False:** {_escaped(statement.erratum)}")
                 kind = "erratum" if statement.erratum else statement.kind
                 yield f"| `{statement.name}` | {kind} | {'<br>'.join(paragraphs)} |"
         yield ""

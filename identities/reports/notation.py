@@ -1,78 +1,74 @@
-"""Values as plain Python data, and as source text that `@example` reads back exactly."""
+"""Numbers and arguments, written for reading."""
 
 from fractions import Fraction
-from typing import Any
 
-import numpy as np
+from identities.arithmetic.conversion import as_number
+from identities.arithmetic.evaluation import outside_claims
+from identities.arithmetic.numbers import Complex, Number, Real
+from identities.domains.values import Values, as_source
 
-from identities.arithmetic.arrays import has_exact
-from identities.arithmetic.numbers import Complex, Infinity, Real, Undefined, lift
+DIGITS = 12
 
-
-def plain_value(x: Any) -> Any:
-    """Exact arguments as ints, floats, complex numbers and lists; a `Fraction` where no double is exact."""
-    if isinstance(x, np.ndarray) and has_exact(x):
-        return plain_value(x.tolist())
-    if type(x) in (list, tuple):
-        return type(x)(map(plain_value, x))
-    if isinstance(x, dict):
-        return {key: plain_value(item) for key, item in x.items()}
-    if type(x) is Complex:
-        return complex(x.real.nearest(), x.imag.nearest())
-    if type(x) is Real:
-        fraction, double = x.fraction(), x.nearest()
-        if fraction.denominator == 1 and (abs(double) < 1e16 or double != fraction):
-            return int(fraction)
-        return double if double == fraction else fraction
-    return x.nearest() if type(x) is Infinity else float("nan") if type(x) is Undefined else x
+_SHOWN_ITEMS = 12
+_LINE_WIDTH = 90
+"""Characters of arguments that fit on one line."""
+_ARGUMENT_DENOMINATOR, _RESULT_DENOMINATOR, _RESULT_FRACTION_BITS = 10**6, 1000, 24
+"""Below these, an argument or a result is shown as a fraction."""
+_DIGITS_PER_BIT = 0.3
+_LONGEST_EXPONENT, _LONGEST_EXACT_EXPONENT = 20, 4
+"""Characters."""
 
 
-def source(x: Any, quoted: bool = True) -> str:
-    """Source text for a plain value. `quoted` writes a fraction as "1/3", which needs no import."""
-    if isinstance(x, np.ndarray):
-        return f"np.array({source(x.tolist(), quoted)})"
-    if type(x) in (list, tuple):
-        items = ", ".join(source(item, quoted) for item in x)
-        return f"[{items}]" if type(x) is list else f"({items}{',' * (len(x) == 1)})"
-    if isinstance(x, Fraction) and quoted:
-        return f'"{x}"'
-    if isinstance(x, float) and not np.isfinite(x):
-        return f'float("{x}")'
-    if isinstance(x, np.generic):
-        return source(x.item(), quoted)
-    name = getattr(x, "__name__", None)
-    if name is None:
-        return repr(x)
-    if vars(np).get(name) is x:
-        return f"np.{name}"
-    return f"scipy.special.{name}" if isinstance(x, np.ufunc) else str(name)
+def counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}" if count == 1 else f"{count:,} {noun}s"
 
 
-def short(x: Any) -> str:
-    """A plain value for reading: a long fraction is rounded, and a long array cut."""
+def short(x: object) -> str:
+    """Plain data for reading: a long fraction is rounded, and a long array cut."""
     if type(x) is list:
-        items = [short(item) for item in x[:12]]
-        return f"[{', '.join(items)}{', …' * (len(x) > 12)}]"
+        items = [short(item) for item in x[:_SHOWN_ITEMS]]
+        if len(x) > _SHOWN_ITEMS:
+            items.append("…")
+        return f"[{', '.join(items)}]"
     if isinstance(x, Fraction):
-        return str(x) if x.denominator < 10**6 else digits(lift(x))
-    return source(x)
+        return str(x) if x.denominator < _ARGUMENT_DENOMINATOR else digits(as_number(x))
+    return as_source(x)
 
 
-def digits(x: Any, count: int = 12) -> str:
+def assignments(values: Values) -> list[str]:
+    return [f"{name} = {short(value)}" for name, value in values.items()]
+
+
+def at_lines(values: Values) -> list[str]:
+    """The lines that say at which input something happened."""
+    texts = assignments(values)
+    if not texts:
+        return []
+    if sum(map(len, texts)) < _LINE_WIDTH:
+        return [f"    at {', '.join(texts)}"]
+    return [f"    at {texts[0]}", *(f"       {text}" for text in texts[1:])]
+
+
+def digits(x: Number, count: int = DIGITS) -> str:
     """An exact number for reading. An ellipsis follows digits that were cut."""
     if type(x) is Complex:
         return f"{digits(x.real, count)} + {digits(x.imag, count)}i".replace("+ -", "- ")
-    if type(x) is not Real:
-        return repr(x)
-    if x.is_rational and x.value.height_bits() < 24 and x.value.q < 1000:
+    return outside_claims(_real_digits, x, count) if type(x) is Real else repr(x)
+
+
+def _real_digits(x: Real, count: int) -> str:
+    if x.is_rational and x.ratio.height_bits() < _RESULT_FRACTION_BITS and x.ratio.q < _RESULT_DENOMINATOR:
         return str(x.value)
-    ball = x.ball
+    ball = x.real_ball
     if ball.contains(0) or not ball.is_finite():
-        return str(ball.str(3))
-    count = max(1, min(count, ball.rel_accuracy_bits() * 3 // 10))
+        return ball.str(3)
+    count = max(1, int(min(count, ball.rel_accuracy_bits() * _DIGITS_PER_BIT)))
     mantissa, _, exponent = ball.mid().str(count, radius=False).partition("e")
-    if len(exponent) > 20:
+    if len(exponent) > _LONGEST_EXPONENT:
         return f"10^({float(abs(ball).log_base(10)):.6g})"
-    is_whole = x.is_rational and len(exponent) < 5 and Fraction(f"{mantissa}e{exponent or 0}") == x.fraction()
-    mantissa = (mantissa.rstrip("0").rstrip(".") if "." in mantissa else mantissa) if is_whole else f"{mantissa}…"
-    return f"{mantissa}e{exponent}" if exponent else str(mantissa)
+    can_be_whole = x.is_rational and len(exponent) <= _LONGEST_EXACT_EXPONENT
+    if not (can_be_whole and Fraction(f"{mantissa}e{exponent or 0}") == x.fraction()):
+        mantissa += "…"
+    elif "." in mantissa:
+        mantissa = mantissa.rstrip("0").rstrip(".")
+    return f"{mantissa}e{exponent}" if exponent else mantissa

@@ -7,7 +7,7 @@ from typing import Any
 import matplotlib
 from matplotlib.figure import Figure as Canvas
 
-from identities.result import Figure
+from identities.result import Figure, Series
 
 _COLOURS = ("#5b9bd9", "#b34700", "#2e8b57", "#8a4fa3")
 _STYLE = {
@@ -23,27 +23,35 @@ _STYLE = {
 }
 
 
+_INCHES = (4.6, 3.1)
+_AXES_BOX = (0.18, 0.16, 0.79, 0.73)
+"""Left, bottom, width and height, as shares of the image."""
+_MARKERS = "os^D"
+_MANY_POINTS = 30
+
+
+def _line_style(series: Series, position: int) -> dict[str, Any]:
+    """Matplotlib's options. The first line is the thickest, so that it shows under another that agrees with it."""
+    colour = _COLOURS[position % len(_COLOURS)]
+    if series.style == "guide":
+        return {"color": "#555", "linestyle": "--", "linewidth": 1}
+    if series.style == "points":
+        size = 3 if len(series.x) > _MANY_POINTS else 6
+        return {"color": colour, "linestyle": "", "marker": _MARKERS[position % len(_MARKERS)], "markersize": size}
+    drawstyle = "steps-post" if series.style == "steps" else "default"
+    return {"color": colour, "linewidth": 1.3 if position else 3.2, "drawstyle": drawstyle}
+
+
 def as_data_url(figure: Figure) -> str:
     """For an `img`, in which nothing of a label can act on the page."""
     with matplotlib.rc_context(_STYLE):  # type: ignore[arg-type]
-        canvas = Canvas(figsize=(4.6, 3.1))
-        axes = canvas.add_axes((0.18, 0.16, 0.79, 0.73), xlabel=figure.x_label, ylabel=figure.y_label)
+        canvas = Canvas(figsize=_INCHES)
+        axes = canvas.add_axes(_AXES_BOX, xlabel=figure.x_label, ylabel=figure.y_label)
         labels = list(dict.fromkeys(series.label for series in figure.series))
         handles = {}
         for series in figure.series:
-            position = labels.index(series.label)
-            styles: dict[str, dict[str, Any]] = {
-                "line": {"linewidth": 1.3 if position else 3.2},
-                "steps": {"linewidth": 1.3 if position else 3.2, "drawstyle": "steps-post"},
-                "points": {
-                    "linestyle": "",
-                    "marker": "os^D"[position % 4],
-                    "markersize": 3 if len(series.x) > 30 else 6,
-                },
-                "guide": {"linestyle": "--", "linewidth": 1, "color": "#555"},
-            }
-            options: dict[str, Any] = {"color": _COLOURS[position % len(_COLOURS)]} | styles[series.style]
-            (handles[series.label],) = axes.plot(series.x, series.y, **options)
+            style = _line_style(series, labels.index(series.label))
+            (handles[series.label],) = axes.plot(series.x, series.y, **style)
         if figure.log_x:
             axes.set_xscale("log")
             axes.xaxis.set_major_formatter("{x:,.0f}")

@@ -1,9 +1,34 @@
-"""The closing summary of a pytest run."""
+"""A result as text, and the closing summary of a pytest run."""
+
+from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
+from typing import TYPE_CHECKING
 
-from identities.result import Result
+if TYPE_CHECKING:
+    from identities.result import Result
+
+_VERDICT_WORDS = {"holds": "holds", "refuted": "is refuted", "undecided": "is undecided", "error": "cannot be checked"}
+
+
+def headline(result: Result) -> str:
+    says = f"{result.name} {_VERDICT_WORDS[result.verdict]}"
+    first_paragraph = " ".join(result.statement.partition("\n\n")[0].split())
+    return f"{says}: {first_paragraph}" if first_paragraph else says
+
+
+def full_text(result: Result) -> str:
+    lines = [headline(result), *(result.details or [f"    {result.evidence}"])]
+    if is_confirmed_erratum(result):
+        lines.append(f"This confirms the erratum: {result.erratum}")
+    elif result.erratum is not None:
+        lines.append(f"As an erratum ({result.erratum}) it had to be refuted. Pin a witness, or remove @erratum.")
+    if result.example:
+        arguments = ", ".join(f"{name}={text}" for name, text in result.example.items())
+        lines.append(f"To keep this case: @example({arguments})")
+    lines.append(f"To repeat this run: --claims-seed={result.seed}")
+    return "\n".join(lines)
 
 
 def is_confirmed_erratum(result: Result) -> bool:
@@ -12,16 +37,21 @@ def is_confirmed_erratum(result: Result) -> bool:
 
 def tally(results: Iterable[Result]) -> str:
     counts = Counter("errata" if is_confirmed_erratum(result) else result.verdict for result in results)
-    parts = [f"{counts['holds']} hold{'s' * (counts['holds'] == 1)}"]
-    parts += [f"{counts['refuted']} refuted", f"{counts['undecided']} undecided"]
-    parts += [f"{counts['error']} written wrongly"] * bool(counts["error"])
-    parts += [f"{counts['errata']} errat{'um' if counts['errata'] == 1 else 'a'} confirmed"] * bool(counts["errata"])
+    parts = [
+        f"{counts['holds']} {'holds' if counts['holds'] == 1 else 'hold'}",
+        f"{counts['refuted']} refuted",
+        f"{counts['undecided']} undecided",
+    ]
+    if counts["error"]:
+        parts.append(f"{counts['error']} written wrongly")
+    if counts["errata"]:
+        parts.append(f"{counts['errata']} {'erratum' if counts['errata'] == 1 else 'errata'} confirmed")
     return ", ".join(parts)
 
 
-def summary(results: Sequence[Result], seed: int, verbose: bool) -> Iterator[str]:
-    for result in results:
-        if verbose:
+def summary(results: Sequence[Result], seed: int, is_verbose: bool) -> Iterator[str]:
+    if is_verbose:
+        for result in results:
             yield f"{result.name}: {result.verdict}: {' '.join(result.evidence.split())}"
     for result in filter(is_confirmed_erratum, results):
         yield f"erratum confirmed: {result.name}: {result.erratum}"

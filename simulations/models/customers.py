@@ -1,12 +1,13 @@
 """A market: each customer draws a type, then makes independent purchases with that type's chances."""
 
 import itertools
-from typing import Any
 
 import numpy as np
 
+from simulations.arrays import Floats, Indices
 
-def draw_customers(rng: np.random.Generator, size: int, weights: Any, chances: Any, purchases: int) -> Any:
+
+def draw_customers(rng: np.random.Generator, size: int, weights: Floats, chances: Floats, purchases: int) -> Indices:
     """A row of counts for each of `size` customers, by following the story one purchase at a time."""
     types = rng.choice(len(weights), size, p=weights)
     thresholds = np.cumsum(chances, axis=1)[types, None, :-1]
@@ -14,7 +15,7 @@ def draw_customers(rng: np.random.Generator, size: int, weights: Any, chances: A
     return (products[:, :, None] == np.arange(chances.shape[1])).sum(axis=1)
 
 
-def baskets(purchases: int, products: int) -> Any:
+def baskets(purchases: int, products: int) -> Indices:
     """Every row of counts with this total."""
     choices = itertools.combinations_with_replacement(range(products), purchases)
     return np.array([[choice.count(product) for product in range(products)] for choice in choices])

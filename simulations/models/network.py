@@ -1,16 +1,18 @@
 """A feed-forward network and backpropagation: a₀ = x, zₖ = Wₖaₖ₋₁ + bₖ, aₖ = fₖ(zₖ)."""
 
 from collections.abc import Callable, Sequence
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
+
+from simulations.arrays import Floats
 
 
 class Activation(NamedTuple):
     """A function that acts entry by entry, and its derivative."""
 
-    value: Callable[[Any], Any]
-    slope: Callable[[Any], Any]
+    value: Callable[[Floats], Floats]
+    slope: Callable[[Floats], Floats]
 
 
 IDENTITY = Activation(lambda z: z, np.ones_like)
@@ -19,20 +21,20 @@ TANH = Activation(np.tanh, lambda z: 1 / np.cosh(z) ** 2)
 
 
 class Layer(NamedTuple):
-    weights: Any
-    bias: Any
+    weights: Floats
+    bias: Floats | float
     activation: Activation
 
 
 class Gradient(NamedTuple):
     """The derivatives of the cost by one layer's z, weights and bias."""
 
-    delta: Any
-    weights: Any
-    bias: Any
+    delta: Floats
+    weights: Floats
+    bias: Floats
 
 
-def forward(layers: Sequence[Layer], x: Any) -> tuple[list[Any], list[Any]]:
+def forward(layers: Sequence[Layer], x: Floats) -> tuple[list[Floats], list[Floats]]:
     """z₁, …, zᵣ and a₀, …, aᵣ."""
     sums, outputs = [], [x]
     for layer in layers:
@@ -41,12 +43,12 @@ def forward(layers: Sequence[Layer], x: Any) -> tuple[list[Any], list[Any]]:
     return sums, outputs
 
 
-def cost(layers: Sequence[Layer], x: Any, target: Any) -> Any:
+def cost(layers: Sequence[Layer], x: Floats, target: Floats) -> float:
     """½‖y − target‖², for the output y."""
     return np.sum((forward(layers, x)[1][-1] - target) ** 2) / 2
 
 
-def backward(layers: Sequence[Layer], x: Any, target: Any) -> list[Gradient]:
+def backward(layers: Sequence[Layer], x: Floats, target: Floats) -> list[Gradient]:
     """The gradient of `cost`, layer by layer."""
     sums, outputs = forward(layers, x)
     gradients: list[Gradient] = []
@@ -58,7 +60,7 @@ def backward(layers: Sequence[Layer], x: Any, target: Any) -> list[Gradient]:
     return gradients
 
 
-def descend(layers: Sequence[Layer], x: Any, target: Any, rate: Any) -> list[Layer]:
+def descend(layers: Sequence[Layer], x: Floats, target: Floats, rate: float) -> list[Layer]:
     """The layers after one step of gradient descent on one example."""
     return [
         Layer(layer.weights - rate * gradient.weights, layer.bias - rate * gradient.bias, layer.activation)

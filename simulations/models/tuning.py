@@ -1,22 +1,23 @@
 """Grid search and random search over [0, 1)ᴰ, where only the first axis matters and distance on it wraps round."""
 
 import itertools
-from typing import Any
 
 import numpy as np
 
+from simulations.arrays import Floats
 
-def grid_trials(steps: int, dimensions: int) -> Any:
+
+def grid_trials(steps: int, dimensions: int) -> Floats:
     """The stepsᴰ centres of an even grid's cells, one to a row."""
     return np.array(list(itertools.product((np.arange(steps) + 0.5) / steps, repeat=dimensions)))
 
 
-def random_trials(rng: np.random.Generator, size: int, steps: int, dimensions: int) -> Any:
+def random_trials(rng: np.random.Generator, size: int, steps: int, dimensions: int) -> Floats:
     """`size` searches, each of as many independent uniform trials as the grid has."""
     return rng.random((size, steps**dimensions, dimensions))
 
 
-def distance_to_best(trials: Any, best: Any) -> Any:
+def distance_to_best(trials: Floats, best: Floats) -> Floats:
     """How near each search comes to its best value on the axis that matters."""
     apart = abs(trials[..., 0] - best[:, None])
     return np.minimum(apart, 1 - apart).min(axis=-1)

@@ -3,88 +3,139 @@
 A gambler who bets against a true hypothesis at fair odds multiplies their wealth by 1/α with chance at most α,
 however long they play (Ville's inequality). Each stake is fixed before its batch is seen, from the batches before it.
 
-A batch has a row for each sample and a column for each element. The elements and the two directions share `alpha`.
-They need not share `beta`: a false statement passes only if its one false part is confirmed.
+A batch has a row for each sample and a column for each element. The elements and the two directions share the risk of
+a false alarm.
 """
 
+import abc
 import math
-from typing import Any
+from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
-Floats = NDArray[np.float64]
+from simulations.arrays import Floats, Mask
+from simulations.sequential.risks import Risks
+
+TOO_HIGH, TOO_LOW = 1, -1
+BOTH_SIDES = (TOO_HIGH, TOO_LOW)
+"""The ways in which a mean can be wrong."""
 
 _GROUP = 16
 """Factors multiplied together before one logarithm is taken of them."""
-_MAX_STAKE = 1e12
+_LARGEST_FACTOR = 1e18
+"""So that the product of a group stays a double."""
+_PRIOR_VARIANCE = 0.25
+"""Counts as one sample, in squared units, so that the first stakes are modest."""
+_PLAUSIBLE_ERRORS = 2
+"""Standard errors by which the mean may differ from the estimate, when a bet is sized."""
+_LEAST_SAMPLES_PER_NAT = 0.1
+"""Even without any variance, a nat of evidence takes this many samples, over `within`."""
+
+
+class Bounds(NamedTuple):
+    lo: Floats
+    hi: Floats
+
+
+@dataclass(frozen=True)
+class BrokenBounds:
+    sample: float
+    lo: float
+    hi: float
+
+
+@dataclass(frozen=True)
+class BrokenMaxStd:
+    max_std: float
+    std: float
+    """So far."""
+
+
+BrokenPremise = BrokenBounds | BrokenMaxStd
+
+
+class _Bet(NamedTuple):
+    """That side·error + offset has a positive mean, near `edge`."""
+
+    side: int
+    offset: Floats
+    edge: Floats
 
 
 def _log_product(factors: Floats) -> Floats:
-    """Σ log(factors) down each column, for factors between 1e-18 and 1e18."""
+    """Σ log(factors) down each column, for factors within `_LARGEST_FACTOR` of 1."""
     whole = len(factors) // _GROUP * _GROUP
     grouped = factors[:whole].reshape(_GROUP, -1, factors.shape[1]).prod(axis=0) if whole else factors[:0]
-    return np.log(grouped).sum(axis=0) + np.log(factors[whole:]).sum(axis=0)  # type: ignore[no-any-return]
+    return np.log(grouped).sum(axis=0) + np.log(factors[whole:]).sum(axis=0)
 
 
-class MeanTest:
-    """What the tests share. `sides` holds +1 to test that the mean is not too high, and −1 that it is not too low.
+class MeanTest(abc.ABC):
+    """What the tests share. Samples are handled as errors (x − value)/unit, so that stakes do not depend on scale."""
 
-    Samples are handled as errors (x − value)/unit, so that the stakes do not depend on their scale.
-    """
-
-    def __init__(self, value: Floats, within: Floats, unit: Floats, sides: tuple[int, ...], alpha: float, beta: float):
-        self.value, self.unit, self.sides = value, unit, sides
-        self.within = within / unit
+    def __init__(self, value: Floats, within: Floats, unit: Floats, sides: tuple[int, ...], risks: Risks) -> None:
+        self.sides = sides
         self.count = 0
+        self.broken_premise: BrokenPremise | None = None
+        self._value = value
+        self._unit = unit
+        self._within = within / unit
+        self._rounding = np.zeros_like(value)
+        """The error that an exactly true statement may show."""
         self._mean, self._squares = np.zeros_like(value), np.zeros_like(value)
+        # The logarithm of the wealth won on each side and element, and how much of it decides.
         self._against_value = np.zeros((len(sides), len(value)))
         self._against_error = np.zeros((len(sides), len(value)))
+        self._to_refute = math.log(self._against_value.size / risks.false_alarm)
+        self._to_confirm = -math.log(risks.miss)
         self._confirmed = np.zeros((len(sides), len(value)), dtype=bool)
-        self._to_refute, self._to_confirm = math.log(self._against_value.size / alpha), -math.log(beta)
-        self.broken = ""
-        """How the samples broke the test's premise, if they did."""
 
     @property
     def estimate(self) -> Floats:
-        return self.value + self.unit * self._mean
+        return self._value + self._unit * self._mean
 
     @property
     def standard_error(self) -> Floats:
-        return self.unit * np.sqrt(self._squares) / max(self.count, 1)
+        return self._unit * np.sqrt(self._squares) / max(self.count, 1)
 
     @property
-    def refuted(self) -> NDArray[np.bool_]:
-        return (self._against_value >= self._to_refute).any(axis=0)  # type: ignore[return-value]
+    def refuted(self) -> Mask:
+        return np.logical_or.reduce(self._against_value >= self._to_refute)
 
     @property
-    def confirmed(self) -> NDArray[np.bool_]:
-        return self._confirmed.all(axis=0)  # type: ignore[return-value]
+    def confirmed(self) -> Mask:
+        return np.logical_and.reduce(self._confirmed)
 
     def samples_needed(self) -> float:
         """About how many samples a true statement needs at the very least."""
-        return (
-            float(np.max((2 * self._squares / max(self.count, 1) / self.within + 0.1) / self.within)) * self._to_confirm
-        )
+        variance = self._squares / max(self.count, 1)
+        return float(np.max((2 * variance / self._within + _LEAST_SAMPLES_PER_NAT) / self._within)) * self._to_confirm
 
     def update(self, batch: Floats) -> None:
         if not len(batch):
             return
-        errors = (batch - self.value) / self.unit
-        self._check_premise(batch, errors)
-        if self.broken:
-            return
-        variance = (self._squares + 0.25) / (self.count + 1)
-        slack = 2 * np.sqrt(variance / self.count) if self.count else math.inf
+        errors = (batch - self._value) / self._unit
+        self.broken_premise = self.broken_premise or self._check_premise(batch, errors)
+        if not self.broken_premise:
+            self._bet_on(errors)
+            self._add_to_moments(errors)
+
+    def _bet_on(self, errors: Floats) -> None:
+        variance = (self._squares + _PRIOR_VARIANCE) / (self.count + 1)
+        slack = _PLAUSIBLE_ERRORS * np.sqrt(variance / self.count) if self.count else math.inf
         for i, side in enumerate(self.sides):
             # Each bet is sized for the error that it hopes for, as far as the samples so far allow that error.
             low, high = side * self._mean - slack, side * self._mean + slack
-            self._against_value[i] += self._winnings(errors, side, 0.0, np.clip(self.within, low, high), variance)
-            if not self._confirmed[i].all():
-                edge = self.within - np.clip(0, low, high)
-                self._against_error[i] += self._winnings(errors, -side, self.within, edge, variance)
+            is_wrong = _Bet(side, -self._rounding, np.clip(self._within, low, high))
+            if is_wrong.edge.max() > 0:
+                self._against_value[i] += self._winnings(errors, is_wrong, variance)
+            is_near = _Bet(-side, self._within, self._within - np.clip(0, low, high))
+            if is_near.edge.max() > 0 and not self._confirmed[i].all():
+                self._against_error[i] += self._winnings(errors, is_near, variance)
         self._confirmed |= self._against_error >= self._to_confirm
 
+    def _add_to_moments(self, errors: Floats) -> None:
+        """It overwrites `errors`."""
         mean, total = errors.mean(axis=0), self.count + len(errors)
         errors -= mean
         shift = mean - self._mean
@@ -92,42 +143,48 @@ class MeanTest:
         self._mean += shift * len(errors) / total
         self.count = total
 
-    def _check_premise(self, batch: Floats, errors: Floats) -> None:
-        raise NotImplementedError
+    @abc.abstractmethod
+    def _check_premise(self, batch: Floats, errors: Floats) -> BrokenPremise | None: ...
 
-    def _winnings(self, errors: Floats, side: int, offset: Any, edge: Floats, variance: Floats) -> Floats:
-        """The log of the growth in wealth from betting that side·error + offset has a positive mean, near `edge`."""
-        raise NotImplementedError
+    @abc.abstractmethod
+    def _winnings(self, errors: Floats, bet: _Bet, variance: Floats) -> Floats:
+        """The logarithm of the growth in wealth."""
 
 
 class BoundedMean(MeanTest):
     """For samples in [lo, hi]: wealth grows by 1 + stake·y (Waudby-Smith and Ramdas 2024).
 
     The stake is Kelly's for the worst law with the mean hoped for and the variance seen, the one on two points.
-    A true statement takes about 2σ² ln(1/beta)/within² samples.
+    A true statement takes about 2σ² ln(1/miss)/within² samples.
     """
 
-    def __init__(self, value: Floats, within: Floats, lo: Floats, hi: Floats, *rest: Any) -> None:
-        super().__init__(value, within, np.maximum(hi - lo, within), *rest)
-        # Samples and values are rounded, and an exactly true statement must survive that.
-        self._rounding = 8 * np.spacing(np.maximum(abs(lo), abs(hi)))
-        self.lo, self.hi = lo, hi
+    _ROUNDINGS = 8
+    """Samples and values are rounded, and an exactly true statement must survive that."""
+    _MAX_STAKE = 1e12
+    _MAX_SHARE_AT_RISK = 0.999
 
-    def _check_premise(self, batch: Floats, errors: Floats) -> None:
-        for extreme in (batch.min(axis=0), batch.max(axis=0)):
-            for j in np.flatnonzero((extreme < self.lo - self._rounding) | (extreme > self.hi + self._rounding))[:1]:
-                self.broken = f"A sample of {extreme[j]:.9g} broke bounds=({self.lo[j]:g}, {self.hi[j]:g})."
+    def __init__(self, value: Floats, within: Floats, bounds: Bounds, sides: tuple[int, ...], risks: Risks) -> None:
+        super().__init__(value, within, np.maximum(bounds.hi - bounds.lo, within), sides, risks)
+        self._bounds = bounds
+        self._overshoot = self._ROUNDINGS * np.spacing(np.maximum(abs(bounds.lo), abs(bounds.hi)))
+        self._rounding = self._overshoot / self._unit
 
-    def _winnings(self, errors: Floats, side: int, offset: Any, edge: Floats, variance: Floats) -> Floats:
-        if edge.max() <= 0:
-            return np.zeros_like(edge)
-        rounding = self._rounding / self.unit
-        offset = offset - rounding * (np.ndim(offset) == 0)
-        worst = side * ((self.lo if side > 0 else self.hi) - self.value) / self.unit + offset - rounding
-        loss, edge = np.maximum(-worst, 1 / _MAX_STAKE), np.maximum(edge, 0)
-        stake = np.minimum(edge / (loss * (edge + variance / (edge + loss))), 0.999 / loss)
-        factors = errors * (side * stake)
-        factors += 1 + stake * offset
+    def _check_premise(self, batch: Floats, errors: Floats) -> BrokenBounds | None:
+        lo, hi = self._bounds
+        for extreme in (batch.max(axis=0), batch.min(axis=0)):
+            is_outside = (extreme < lo - self._overshoot) | (extreme > hi + self._overshoot)
+            if is_outside.any():
+                j = is_outside.argmax()
+                return BrokenBounds(extreme[j], lo[j], hi[j])
+        return None
+
+    def _winnings(self, errors: Floats, bet: _Bet, variance: Floats) -> Floats:
+        worst_sample = self._bounds.lo if bet.side == TOO_HIGH else self._bounds.hi
+        worst = bet.side * (worst_sample - self._value) / self._unit + bet.offset - self._rounding
+        loss, edge = np.maximum(-worst, 1 / self._MAX_STAKE), np.maximum(bet.edge, 0)
+        stake = np.minimum(edge / (loss * (edge + variance / (edge + loss))), self._MAX_SHARE_AT_RISK / loss)
+        factors = errors * (bet.side * stake)
+        factors += 1 + stake * bet.offset
         return _log_product(factors)
 
 
@@ -135,58 +192,61 @@ class MeanWithMaxStd(MeanTest):
     """For samples of standard deviation at most σ: Catoni's influence function (Wang and Ramdas 2023).
 
     With t = max(stake·y, −1), wealth grows by (1 + t + t²/2)/(1 + stake²σ²/2). A true statement takes about
-    2σ² ln(1/beta)/within² samples. The premise is tested too, at `alpha`, by betting that half the squared difference
-    of two samples has a mean above σ²; and no verdict is given while the samples' spread is suspect.
+    2σ² ln(1/miss)/within² samples. The premise is tested too, at the risk of a false alarm, by betting that half the
+    squared difference of two samples has a mean above σ²; and no verdict is given while the samples' spread is suspect.
     """
 
-    _PREMISE_STAKES = np.array([0.3, 0.02, 1e-3, 3e-5])
+    _MAX_STAKE = 2
+    _MAX_GAIN = 1e8
+    _PREMISE_STAKES = (0.3, 0.02, 1e-3, 3e-5)
+    _LOST_CAUSE = -50
+    """Nats. A bet that has lost this much will not be the one that wins, and leaving it is always allowed."""
+    _SUSPECT_VARIANCE, _SUSPECT_EVIDENCE = 1.5, 4
+    """As a multiple of σ², and in nats against the premise."""
     _MIN_SAMPLES = 500
     """Too few samples cannot show a heavy tail."""
 
-    def __init__(self, value: Floats, within: Floats, max_std: Floats, *rest: Any) -> None:
-        super().__init__(value, within, max_std, *rest)
+    def __init__(self, value: Floats, within: Floats, max_std: Floats, sides: tuple[int, ...], risks: Risks) -> None:
+        super().__init__(value, within, max_std, sides, risks)
         self._against_premise = np.zeros((len(self._PREMISE_STAKES), len(value)))
         self._to_break = self._to_refute + math.log(len(self._PREMISE_STAKES))
 
-    def _trusted(self) -> NDArray[np.bool_]:
-        calm = (self._squares <= 1.5 * self.count) & (self._against_premise.max(axis=0) < 4)
-        return calm & (self.count >= self._MIN_SAMPLES)  # type: ignore[no-any-return]
+    def _is_trusted(self) -> Mask:
+        is_calm = self._squares <= self._SUSPECT_VARIANCE * self.count
+        return (
+            is_calm & (self._against_premise.max(axis=0) < self._SUSPECT_EVIDENCE) & (self.count >= self._MIN_SAMPLES)
+        )
 
     @property
-    def refuted(self) -> NDArray[np.bool_]:
-        return super().refuted & self._trusted()
+    def refuted(self) -> Mask:
+        return super().refuted & self._is_trusted()
 
     @property
-    def confirmed(self) -> NDArray[np.bool_]:
-        return super().confirmed & self._trusted()
+    def confirmed(self) -> Mask:
+        return super().confirmed & self._is_trusted()
 
     def samples_needed(self) -> float:
-        return float(np.max(2 / self.within**2)) * self._to_confirm
+        return float(np.max(2 / self._within**2)) * self._to_confirm
 
-    def _check_premise(self, batch: Floats, errors: Floats) -> None:
+    def _check_premise(self, batch: Floats, errors: Floats) -> BrokenMaxStd | None:
         half = len(errors) // 2
-        excess = np.fmin((errors[:half] - errors[half : 2 * half]) ** 2 / 2, 1e18) - 1
-        for i, stake in enumerate(self._PREMISE_STAKES):
-            # A bet that has lost this much will not be the one that wins, and leaving it is always allowed.
-            if self._against_premise[i].max() > -50:
-                self._against_premise[i] += _log_product(1 + stake * excess)
-        infinite = ~np.isfinite(errors.sum(axis=0))
-        for j in np.flatnonzero((self._against_premise.max(axis=0) >= self._to_break) | infinite)[:1]:
-            spread = self.unit[j] * math.sqrt(
-                (self._squares[j] + len(errors) * errors[:, j].var()) / (self.count + len(errors))
-            )
-            self.broken = (
-                f"The samples broke max_std={self.unit[j]:g}: their standard deviation is {spread:.3g} so far."
-            )
+        excess = np.fmin((errors[:half] - errors[half : 2 * half]) ** 2 / 2, _LARGEST_FACTOR) - 1
+        for evidence, stake in zip(self._against_premise, self._PREMISE_STAKES, strict=True):
+            if evidence.max() > self._LOST_CAUSE:
+                evidence += _log_product(1 + stake * excess)
+        is_broken = (self._against_premise.max(axis=0) >= self._to_break) | ~np.isfinite(errors.sum(axis=0))
+        if not is_broken.any():
+            return None
+        j = is_broken.argmax()
+        variance = (self._squares[j] + len(errors) * errors[:, j].var()) / (self.count + len(errors))
+        return BrokenMaxStd(self._unit[j], self._unit[j] * math.sqrt(variance))
 
-    def _winnings(self, errors: Floats, side: int, offset: Any, edge: Floats, variance: Floats) -> Floats:
-        if edge.max() <= 0:
-            return np.zeros_like(edge)
-        stake = np.clip(edge, 0, 2)
-        shifted = errors * (side * stake)
-        shifted += 1 + stake * offset
-        np.clip(shifted, 0, 1e8, out=shifted)
+    def _winnings(self, errors: Floats, bet: _Bet, variance: Floats) -> Floats:
+        stake = np.clip(bet.edge, 0, self._MAX_STAKE)
+        shifted = errors * (bet.side * stake)
+        shifted += 1 + stake * bet.offset
+        np.clip(shifted, 0, self._MAX_GAIN, out=shifted)
         shifted *= shifted
         shifted += 1  # 1 + t + t²/2 = ((1 + t)² + 1)/2
-        fair_price: Floats = len(errors) * np.log(2 + stake**2)
+        fair_price = len(errors) * np.log(2 + stake**2)
         return _log_product(shifted) - fair_price

@@ -5,7 +5,8 @@ import pytest
 
 from identities import check, simulation
 from simulations.sequential.distribution import DistributionTest, law_from_cdf
-from simulations.sequential.mean import BoundedMean, MeanWithMaxStd
+from simulations.sequential.mean import BOTH_SIDES, BoundedMean, Bounds, MeanWithMaxStd
+from simulations.sequential.risks import DEFAULT_RISKS
 from tests.practice.samplers import SAMPLERS
 
 
@@ -24,12 +25,12 @@ def test_cost_per_sample(race, name):
     batches = rng.random((40, 2**16, 1))
 
     def feed():
-        distribution = DistributionTest(0.003, law_from_cdf(lambda x: x), 1e-9, 1e-6)
+        distribution = DistributionTest(0.003, law_from_cdf(lambda x: x), DEFAULT_RISKS)
         update = {
             "draw a normal": lambda batch: rng.normal(size=len(batch)),
             "sort": lambda batch: np.sort(batch[:, 0]),
-            "bounded mean": BoundedMean(one / 2, one / 1e4, 0 * one, one, (1, -1), 1e-9, 1e-6).update,
-            "mean with max_std": MeanWithMaxStd(one / 2, one / 1e4, one, (1, -1), 1e-9, 1e-6).update,
+            "bounded mean": BoundedMean(one / 2, one / 1e4, Bounds(0 * one, one), BOTH_SIDES, DEFAULT_RISKS).update,
+            "mean with max_std": MeanWithMaxStd(one / 2, one / 1e4, one, BOTH_SIDES, DEFAULT_RISKS).update,
             "distribution": lambda batch: distribution.update(batch[:, 0]),
         }[name]
         return len([update(batch) for batch in batches])

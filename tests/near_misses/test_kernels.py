@@ -39,22 +39,22 @@ def em_monotone_in_the_kernel_near_miss(x, weights, phi):
 @erratum("the largest term stands for the sum")
 @claim(**GAUSSIAN)
 def gaussian_e_step_is_exact_near_miss(kind, x, means, odds, roots, copies):
-    x, log_joint, options = gaussian_start(kind, x, means, odds, roots)
-    model = simulations.GaussianMixture(max_iter=0, **options).fit(repeated(x, copies))
+    x, log_joint, model = gaussian_start(kind, x, means, odds, roots)
+    model.set_params(max_iter=0).fit(repeated(x, copies))
     return close(model.score_samples(floats(x)), log_joint.max(axis=1), rtol=1e-9)
 
 
 @erratum("a step moves the means")
 @claim(**GAUSSIAN)
 def gaussian_m_step_is_exact_near_miss(kind, x, means, odds, roots, copies):
-    x, _, options = gaussian_start(kind, x, means, odds, roots)
-    return close(
-        simulations.GaussianMixture(max_iter=1, **options).fit(repeated(x, copies)).means_, means, rtol=1e-7, atol=1e-7
-    )
+    x, _, model = gaussian_start(kind, x, means, odds, roots)
+    return close(model.set_params(max_iter=1).fit(repeated(x, copies)).means_, means, rtol=1e-7, atol=1e-7)
 
 
 @erratum("the trace does not stay level")
 @claim(seed=integer(0, 2**32 - 1))
 def gaussian_objective_never_falls_near_miss(seed):
     x = np.random.default_rng(int(seed)).normal(size=(50, 1))
-    return never_falls(simulations.GaussianMixture(2, means_init=x[:2], tol=0, max_iter=5).fit(x).trace_[::-1])
+    return never_falls(
+        simulations.GaussianMixture(2, means_init=x[:2], tol=0, max_iter=5, random_state=0).fit(x).trace_[::-1]
+    )

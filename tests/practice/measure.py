@@ -10,10 +10,11 @@ import numpy as np
 from hypothesis import strategies as st
 
 from identities import check
-from identities.arithmetic.evaluation import evaluation
+from identities.arithmetic.evaluation import Evaluation, Mode, Options
 from identities.checking.claims.judge import parts
 from identities.domains.cells import Integers
-from identities.domains.space import Space, as_box, roughly
+from identities.domains.points import as_box, read_as_floats
+from identities.domains.space import Space
 from identities.errors import Interruption
 from identities.relations.comparisons import Relation
 from identities.statements import Statement
@@ -27,9 +28,10 @@ def statements(module):
 def passes_in_floats(part):
     if not isinstance(part, Relation):
         return np.all(part)
-    left, right = (np.asarray(side, dtype=complex if part.symbol == "=" else float) for side in (part.left, part.right))
-    ordered = False if part.symbol == "=" else left < right if part.symbol in "≤<" else left > right
-    return np.all(ordered | np.isclose(left, right))
+    if not part.comparison.is_inequality:
+        return np.all(np.isclose(np.asarray(part.left, dtype=complex), np.asarray(part.right, dtype=complex)))
+    left, right = np.asarray(part.left, dtype=float), np.asarray(part.right, dtype=float)
+    return np.all((left > right if part.comparison.is_left_larger else left < right) | np.isclose(left, right))
 
 
 def plain_hypothesis(statement, seed):
@@ -54,8 +56,8 @@ def plain_hypothesis(statement, seed):
             entries = (st.integers if isinstance(cell, Integers) else st.floats)(cell.lo, cell.hi)
             point[name] = as_box([data.draw(entries) for _ in np.ndindex(shape)], shape)
         try:
-            with evaluation(128, rough=True):
-                assert all(map(passes_in_floats, parts(statement.function(**space.build(point, roughly)))))
+            with Evaluation(Options(Mode.PROBE, 128)):
+                assert all(map(passes_in_floats, parts(statement.function(**space.build(point, read_as_floats)))))
         except Interruption:
             hypothesis.reject()
 

@@ -1,89 +1,109 @@
-"""`derivative` and `integral`."""
+"""`integral`, which reduces slopes, complex values and arrays to the integrals of real functions."""
 
-import itertools
+import functools
 import math
 from collections.abc import Callable
-from typing import Any
+from typing import overload
 
 import numpy as np
 
-from identities.arithmetic.arrays import each, objects, to_exact, wrap
-from identities.arithmetic.calculus.quadrature import NotReal, integrate
-from identities.arithmetic.comparison import plain
-from identities.arithmetic.evaluation import evaluation, state
-from identities.arithmetic.numbers import ONE, ZERO, Complex, Dual, Infinity, Real, Undefined, binary_value, lift
+from identities.annotations import Array, Numbers, RealNumber, Scalar
+from identities.arithmetic.arrays import Exact, ExactArray, as_exact, each
+from identities.arithmetic.calculus import bounding
+from identities.arithmetic.calculus.integrand import NotReal
+from identities.arithmetic.calculus.quadrature import integrate
+from identities.arithmetic.comparison import as_ordered
+from identities.arithmetic.conversion import Floats, as_number
+from identities.arithmetic.evaluation import FIRST_PRECISION, IDLE, Evaluation, Options, current
+from identities.arithmetic.numbers import ONE, ZERO, Complex, Dual, Infinity, Number, Real, Undefined, without_slopes
 from identities.errors import NotDefined, StatementError
 
-_ranks = itertools.count(Complex.rank + 1)
+_Function = Callable[[Number], object]
 
 
-def derivative(f: Callable[[Any], Any], x: Any) -> Any:
-    """The derivative of the scalar-valued `f` at `x`; for an array, the gradient, in the shape of `x`.
-
-    It is exact: the chain rule is applied to each operation of `f`. Calls can be nested.
-    """
-    point = objects(to_exact(x))
-    gradient = np.empty(point.shape, dtype=object)
-    for index in np.ndindex(point.shape):
-        moved = point.copy()
-        moved[index] = along = Dual(point[index], ONE, next(_ranks))
-        value = to_exact(f(wrap(moved)))
-        if value.ndim:
-            raise StatementError(
-                f"derivative(f, x) needs a scalar-valued f, but f returned the shape {value.shape}: "
-                "differentiate one entry at a time."
-            )
-        gradient[index] = value if type(value) is Undefined else along.split(value)[1]
-    return wrap(gradient)
-
-
-def integral(f: Callable[[Any], Any], a: Any, b: Any) -> Any:
+@overload
+def integral(f: Callable[[Scalar], RealNumber], a: RealNumber, b: RealNumber) -> Scalar: ...
+@overload
+def integral(f: Callable[[Scalar], complex], a: RealNumber, b: RealNumber) -> complex: ...
+@overload
+def integral(f: Callable[[Scalar], Array], a: RealNumber, b: RealNumber) -> Array: ...
+@overload
+def integral(f: Callable[[Scalar], Numbers], a: RealNumber | Array, b: Array) -> Array: ...
+@overload
+def integral(f: Callable[[Scalar], Numbers], a: Array, b: RealNumber) -> Array: ...
+def integral(f: Callable[..., object], a: object, b: object) -> object:
     """The integral of `f` from `a` to `b`.
 
     The error is proven where both ends are finite and `f` is analytic at them. At an infinite or singular end it is
     estimated, and the report says so.
     """
-    if state.idle:
-        with evaluation(384, careful=True, trusting=True):
-            return integral(f, a, b)
-    if np.ndim(a) or np.ndim(b):
-        return each(lambda lo, hi: integral(f, lo, hi), a, b)
-    a, b = (binary_value(end) if isinstance(end, float) and math.isinf(end) else lift(end) for end in (a, b))
-    if Undefined in (type(a), type(b)):
+
+    def between(lo: object, hi: object) -> Exact:
+        return _integral(f, _as_end(lo), _as_end(hi))
+
+    def for_all_ends() -> object:
+        return each(between, a, b) if np.ndim(a) or np.ndim(b) else between(a, b)  # type: ignore[arg-type]
+
+    if current() is not IDLE:
+        return for_all_ends()
+    with Evaluation(Options(precision=FIRST_PRECISION, written_floats=None)), bounding.careful():
+        return for_all_ends()
+
+
+def _as_end(end: object) -> Number:
+    """An infinite end is meant, where an infinite value might be an overflow."""
+    return as_number(end, Floats.BINARY if isinstance(end, float) and math.isinf(end) else Floats.BY_ORIGIN)
+
+
+def _integral(f: _Function, a: Number, b: Number) -> Exact:
+    if type(a) is Undefined or type(b) is Undefined:
         return a + b
-    if Complex in (type(plain(a)), type(plain(b))):
+    if type(without_slopes(a)) is Complex or type(without_slopes(b)) is Complex:
         raise StatementError("integral(f, a, b) needs real ends: parametrise a complex path.")
-    if type(top := max(a, b, key=lambda end: end.rank)) is Dual:
-        # Leibniz's rule. The first term carries the slope that comes from f itself.
-        (lo, lo_slope), (hi, hi_slope) = top.split(a), top.split(b)
-        moving = [(lo, -lo_slope)] * (a.rank == top.rank) + [(hi, hi_slope)] * (b.rank == top.rank)
-        return integral(f, lo, hi) + sum(top.join(ZERO, ONE) * speed * f(end) for end, speed in moving)
+    top = max(a, b, key=lambda end: end.rank)
+    if type(top) is Dual:
+        return _with_moving_ends(f, a, b, top)
 
     def integrand(x: Real) -> Real:
-        value = to_exact(f(x))
+        value = as_exact(f(x))
         if type(value) is Real:
             return value
         raise NotReal(value)
 
     try:
-        return integrate(integrand, a, b)
+        return integrate(integrand, as_ordered(a), as_ordered(b))
     except NotReal as found:
-        return _by_parts(found.value, f, a, b)
+        return _part_by_part(found.value, f, a, b)
     except NotDefined as error:
         return Undefined(f"an integral over {error}")
 
 
-def _by_parts(sample: Any, f: Callable[[Any], Any], a: Any, b: Any) -> Any:
+def _with_moving_ends(f: _Function, a: Number, b: Number, top: Dual) -> Exact:
+    """Leibniz's rule. The integral between the fixed ends carries the slope that comes from f itself."""
+    (lo, lo_slope), (hi, hi_slope) = top.split(a), top.split(b)
+    speeds = []
+    if a.rank == top.rank:
+        speeds.append((lo, -lo_slope))
+    if b.rank == top.rank:
+        speeds.append((hi, hi_slope))
+    return _integral(f, lo, hi) + sum(top.join(ZERO, ONE) * speed * as_exact(f(end)) for end, speed in speeds)
+
+
+def _part_by_part(sample: Exact, f: _Function, a: Number, b: Number) -> Exact:
     """Integrate each real part of a function that gave the value `sample`."""
 
-    def part(select: Callable[[Any], Any]) -> Any:
-        return integral(lambda x: select(to_exact(f(x))), a, b)
+    def part(select: Callable[..., object]) -> Number:
+        return as_number(_integral(lambda x: select(as_exact(f(x))), a, b))
 
-    if sample.ndim:
-        entries = [part(lambda y, index=index: y[index]) for index in np.ndindex(sample.shape)]  # type: ignore[misc]
-        return to_exact(entries).reshape(sample.shape)
+    if isinstance(sample, np.ndarray):
+        parts = [part(functools.partial(_entry, index)) for index in np.ndindex(sample.shape)]
+        return np.array(parts, dtype=object).reshape(sample.shape).view(ExactArray)
     if type(sample) is Dual:
         return sample.join(part(lambda y: sample.split(y)[0]), part(lambda y: sample.split(y)[1]))
     if type(sample) is Complex:
         return part(lambda y: y.real) + Complex(ZERO, ONE) * part(lambda y: y.imag)
     return Undefined("an integral of ∞") if type(sample) is Infinity else sample
+
+
+def _entry(index: tuple[int, ...], array: Array) -> object:
+    return array[index]

@@ -1,52 +1,75 @@
 """Bessel functions."""
 
-from typing import Any
+from collections.abc import Callable
 
 from flint import acb, arb, ctx
 
-from identities.arithmetic.evaluation import state
-from identities.arithmetic.functions.primitive import Function, balls, monotone, within
-from identities.arithmetic.numbers import UNKNOWN, ZERO, Real, Undefined
+from identities.arithmetic.calculus.bounding import is_bounding
+from identities.arithmetic.evaluation import current
+from identities.arithmetic.functions.primitive import OnReals, Primitive, balls, lies_between, monotone
+from identities.arithmetic.numbers import UNKNOWN, ZERO, Ball, Number, Real, Undefined
 
 MAX_ORDER = 2000
 """Past this order one value can take minutes, and is left unknown."""
 
+_WORK = 100
+"""For one value of order 0. Each further order adds a unit."""
+_BOUND_PRECISION = 60
+"""Bits that are enough for a bound, beside those that the exponent of e^−x needs."""
+_EXPONENT_BITS_PER_NAT = 1.5
+_CANCELLED_BITS_PER_UNIT = 3
+"""The power series cancels about this many bits for each unit of |x|."""
+_LARGEST_SERIES_ARGUMENT = 800
+"""Past this |x|, or half the precision, FLINT turns to the asymptotic series."""
 
-def _bessel(name: str, method: str, entire: bool) -> Function:
-    """An `entire` function of integer order is defined on the whole line; the others need x > 0."""
+_Method = Callable[[acb, acb], acb]
 
-    def on_reals(order: Real, x: Real) -> Any:
-        if not (within(x, 0) or (entire and order.is_integer())):
-            if x.sign() == 0 and entire and order.sign() == 1:
+
+def _value(method: _Method, order: Ball, z: Ball) -> Ball:
+    if is_bounding():
+        nats = float(z.abs_upper().max(arb(1)).log()) if z.is_finite() else 0
+        precision = _BOUND_PRECISION + max(0, int(nats * _EXPONENT_BITS_PER_NAT))
+    else:
+        size, precision = float(z.abs_upper()), ctx.prec
+        if size < min(ctx.prec / 2, _LARGEST_SERIES_ARGUMENT):
+            precision += int(_CANCELLED_BITS_PER_UNIT * size)
+    with ctx.workprec(precision):
+        if not is_bounding():
+            current().meter.spend_at_precision(_WORK + int(float(order.abs_upper())))
+        # FLINT's real version may turn to numerical integration, which at high precision takes minutes.
+        value = method(acb(z), acb(order))
+        return value if isinstance(z, acb) else value.real
+
+
+def _bound_on_k(order: Ball, z: acb) -> Number | Ball:
+    """|K(z)| ≤ K(Re z), which is far quicker to work out."""
+    on_axis = kv(Real(order.real), Real(z.real.lower()))
+    if type(on_axis) is not Real:
+        return UNKNOWN
+    bound = arb(0, on_axis.ball.abs_upper())
+    return acb(bound, bound)
+
+
+def _on_reals(name: str, method: _Method, is_entire: bool) -> OnReals:
+    """An entire function, of integer order, is defined on the whole line; the others need x > 0."""
+
+    def on_reals(order: Real, x: Real) -> Number | Ball:
+        if not (lies_between(x, 0) or (is_entire and order.is_integer())):
+            if x.sign() == 0 and is_entire and order.sign() == 1:
                 return ZERO
-            certain = type(x.value) is not acb and x.sign() is not None and order.is_rational
-            return Undefined(f"{name} of {x!r}") if certain else UNKNOWN
+            is_certain = not x.is_continued and x.sign() is not None and order.is_rational
+            return Undefined(f"{name} of {x!r}") if is_certain else UNKNOWN
         if not order.ball.abs_upper() <= MAX_ORDER:
             return UNKNOWN
         v, z = balls(order, x)
+        if method is acb.bessel_k and isinstance(z, acb) and is_bounding():
+            return _bound_on_k(v, z)
+        return _value(method, v, z)
 
-        def series() -> Any:
-            """FLINT's real version may turn to numerical integration, which at high precision takes minutes."""
-            value = getattr(acb(z), method)(acb(v))
-            return value if type(z) is acb else value.real
-
-        if state.bounding and name == "kv" and type(z) is acb:
-            bound = arb(0, kv(Real(v.real), Real(z.real.lower())).ball.abs_upper())  # |K(z)| ≤ K(Re z)
-            return acb(bound, bound)
-        if state.bounding:
-            # A bound gains nothing from precision, beyond what the exponent of e^−x needs.
-            with ctx.workprec(60 + max(0, int(float(z.abs_upper().max(arb(1)).log()) * 1.5) if z.is_finite() else 0)):
-                return series()
-        # The power series cancels about 3|x| bits; past half the precision, the asymptotic series takes over.
-        size = float(z.abs_upper())
-        with ctx.workprec(ctx.prec + (int(3 * size) if size < min(ctx.prec / 2, 800) else 0)):
-            state.spend_at_precision(100 + int(float(v.abs_upper())))
-            return series()
-
-    return Function(
-        name, monotone(on_reals) if name == "kv" else on_reals, on_complex=lambda v, z: getattr(z, method)(v)
-    )
+    return on_reals
 
 
-jv, iv = _bessel("jv", "bessel_j", entire=True), _bessel("iv", "bessel_i", entire=True)
-yv, kv = _bessel("yv", "bessel_y", entire=False), _bessel("kv", "bessel_k", entire=False)
+jv = Primitive("jv", _on_reals("jv", acb.bessel_j, is_entire=True), on_complex=lambda v, z: z.bessel_j(v))
+iv = Primitive("iv", _on_reals("iv", acb.bessel_i, is_entire=True), on_complex=lambda v, z: z.bessel_i(v))
+yv = Primitive("yv", _on_reals("yv", acb.bessel_y, is_entire=False), on_complex=lambda v, z: z.bessel_y(v))
+kv = Primitive("kv", monotone(_on_reals("kv", acb.bessel_k, is_entire=False)), on_complex=lambda v, z: z.bessel_k(v))

@@ -1,107 +1,155 @@
 """Distributions. Inside a claim, or given an exact value, they are exact; elsewhere the same formulas run in floats."""
 
 from collections.abc import Callable
-from typing import Any
+from typing import Any, NamedTuple, overload
 
 import numpy as np
 from scipy import special
 
-from identities.arithmetic.arrays import each, has_exact, to_exact
-from identities.arithmetic.evaluation import state
-from identities.arithmetic.numbers import Undefined, lift, pi
+from identities.annotations import Array, Numbers, RealNumber, Scalar
+from identities.arithmetic.arrays import as_exact, each, has_exact
+from identities.arithmetic.constants import pi
+from identities.arithmetic.conversion import as_number
+from identities.arithmetic.evaluation import Mode, current
+from identities.arithmetic.numbers import Number, Undefined
 
-_RULES: dict[str, Callable[[Any], Any]] = {
-    "a count": lambda x: (x >= 0) & (x == np.floor(x)),
-    "in [0, 1]": lambda x: (x >= 0) & (x <= 1),
-    "in (0, 1]": lambda x: (x > 0) & (x <= 1),
-    "positive": lambda x: x > 0,
-    "at least 0": lambda x: x >= 0,
-    "real": lambda x: np.isfinite(x),
-}
+_FLOAT_WORK = 5
+"""The price of one value in floats."""
 
 
 class ParameterError(ValueError):
     """A distribution does not exist for these parameters. In a claim that means a missing premise."""
 
 
-def _is_exact(*values: Any) -> bool:
-    return not (state.idle or state.rough) or has_exact(values)
+class _Rule(NamedTuple):
+    """What a parameter must be."""
+
+    words: str
+    holds: Callable[[Array], Array]
+
+
+_COUNT = _Rule("a count", lambda x: (x >= 0) & (x == np.floor(x)))
+_PROBABILITY = _Rule("in [0, 1]", lambda x: (x >= 0) & (x <= 1))
+_POSITIVE_PROBABILITY = _Rule("in (0, 1]", lambda x: (x > 0) & (x <= 1))
+_POSITIVE = _Rule("positive", lambda x: x > 0)
+_NOT_NEGATIVE = _Rule("at least 0", lambda x: x >= 0)
+_FINITE = _Rule("real", np.isfinite)
+
+
+def _is_exact(*values: object) -> bool:
+    return current().options.mode is Mode.JUDGE or has_exact(values)
 
 
 class Distribution:
-    """A subclass gives scalar formulas for use strictly inside the support; this class deals with the rest."""
+    """A subclass gives formulas for one point and one value of each parameter; this class deals with arrays."""
 
-    def __init__(self, **parameters: tuple[Any, str]) -> None:
-        values = [value for value, _ in parameters.values()]
+    mean: Scalar
+    variance: Scalar
+
+    def __init__(self, **parameters: tuple[Numbers, _Rule]) -> None:
+        given = [value for value, _ in parameters.values()]
         self._names = list(parameters)
-        self._values = list(map(to_exact if _is_exact(*values) else np.float64, values))
-        for (name, (given, rule)), value in zip(parameters.items(), self._values, strict=True):
-            if not np.all(_RULES[rule](value)):
-                raise ParameterError(f"{type(self).__name__}({name}={given!r}) does not exist: {name} must be {rule}.")
+        is_exact = _is_exact(*given)
+        self._values: list[Any] = [as_exact(x) if is_exact else np.asarray(x, dtype=float)[()] for x in given]
+        for (name, (written, rule)), value in zip(parameters.items(), self._values, strict=True):
+            if not np.all(rule.holds(value)):
+                raise ParameterError(
+                    f"{type(self).__name__}({name}={written!r}) does not exist: {name} must be {rule.words}."
+                )
 
     def __repr__(self) -> str:
         return f"{type(self).__name__}({', '.join(map('{}={}'.format, self._names, self._values))})"
 
-    def _apply(self, formula: Callable[..., Any], x: Any) -> Any:
-        if _is_exact(x, *self._values):
-            return each(lambda *args: args[0] if type(args[0]) is Undefined else lift(formula(*args)), x, *self._values)
-        state.work += 5 * np.size(x)
-        with np.errstate(all="ignore"):
-            return np.vectorize(formula, otypes=[float])(np.float64(x), *self._values)[()]
+    def _apply(self, formula: Callable[..., Scalar], x: Numbers) -> object:
+        """formula(x, *parameters), element by element."""
 
-    def _tail(self, upper: bool, x: Any, *parameters: Any) -> Any:
+        def exactly(point: Number, *parameters: Number) -> Number:
+            return point if type(point) is Undefined else as_number(formula(point, *parameters))
+
+        if _is_exact(x, *self._values):
+            return each(exactly, x, *self._values)
+        points = np.asarray(x, dtype=float)
+        current().meter.count(_FLOAT_WORK * points.size)
+        with np.errstate(all="ignore"):
+            return np.vectorize(formula, otypes=[float])(points, *self._values)[()]
+
+    def _tail(self, is_upper: bool, x: Scalar, *parameters: Scalar) -> Scalar:
         raise NotImplementedError
 
-    def cdf(self, x: Any) -> Any:
+    @overload
+    def cdf(self, x: RealNumber) -> Scalar: ...  # type: ignore[overload-overlap]
+    @overload
+    def cdf(self, x: Numbers) -> Array: ...
+    def cdf(self, x: Numbers) -> object:
         """P(X ≤ x)"""
         return self._apply(lambda *args: self._tail(False, *args), x)
 
-    def sf(self, x: Any) -> Any:
+    @overload
+    def sf(self, x: RealNumber) -> Scalar: ...  # type: ignore[overload-overlap]
+    @overload
+    def sf(self, x: Numbers) -> Array: ...
+    def sf(self, x: Numbers) -> object:
         """P(X > x)"""
         return self._apply(lambda *args: self._tail(True, *args), x)
 
 
 class Discrete(Distribution):
-    def _mass(self, k: Any, *parameters: Any) -> Any:
+    """A law on the natural numbers."""
+
+    def _mass(self, k: Scalar, *parameters: Scalar) -> Scalar:
+        """For a natural number k."""
         raise NotImplementedError
 
-    def pmf(self, k: Any) -> Any:
+    @overload
+    def pmf(self, k: RealNumber) -> Scalar: ...  # type: ignore[overload-overlap]
+    @overload
+    def pmf(self, k: Numbers) -> Array: ...
+    def pmf(self, k: Numbers) -> object:
         """P(X = k)"""
         return self._apply(lambda k, *rest: self._mass(k, *rest) if 0 <= k == np.floor(k) < np.inf else 0, k)
 
 
 class Continuous(Distribution):
-    def _density(self, x: Any, *parameters: Any) -> Any:
+    def _density(self, x: Scalar, *parameters: Scalar) -> Scalar:
         raise NotImplementedError
 
-    def pdf(self, x: Any) -> Any:
+    @overload
+    def pdf(self, x: RealNumber) -> Scalar: ...  # type: ignore[overload-overlap]
+    @overload
+    def pdf(self, x: Numbers) -> Array: ...
+    def pdf(self, x: Numbers) -> object:
         """The density at x."""
         return self._apply(self._density, x)
 
 
-def _beta_tail(upper: bool, a: Any, b: Any, x: Any) -> Any:
-    return special.betaincc(a, b, x) if upper else special.betainc(a, b, x)
+def _outside_support(is_upper: bool, is_below: object) -> int:
+    """A tail from a point that has the whole law on one side of it."""
+    return int(is_upper == bool(is_below))
 
 
-def _gamma_tail(upper: bool, shape: Any, x: Any) -> Any:
-    return special.gammaincc(shape, x) if upper else special.gammainc(shape, x)
+def _beta_tail(is_upper: bool, a: Scalar, b: Scalar, x: Scalar) -> Scalar:
+    return special.betaincc(a, b, x) if is_upper else special.betainc(a, b, x)
 
 
-def _beta_kernel(x: Any, i: Any, j: Any, ways: Callable[[], Any], log_ways: Callable[[], Any]) -> Any:
+def _gamma_tail(is_upper: bool, shape: Scalar, x: Scalar) -> Scalar:
+    return special.gammaincc(shape, x) if is_upper else special.gammainc(shape, x)
+
+
+def _beta_kernel(x: Scalar, i: Scalar, j: Scalar, ways: Callable[[], Scalar], log_ways: Callable[[], Scalar]) -> Scalar:
     """ways · xⁱ (1−x)ʲ. Floats would overflow, so they go through logarithms."""
     if has_exact(x):
         return ways() * x**i * (1 - x) ** j
     return np.exp(log_ways() + special.xlogy(i, x) + special.xlog1py(j, -x))
 
 
-def _gamma_kernel(x: Any, k: Any) -> Any:
+def _gamma_kernel(x: Scalar, k: Scalar) -> Scalar:
     """xᵏ e⁻ˣ / Γ(k + 1)"""
     if has_exact(x):
         return x**k * np.exp(-x) * special.rgamma(k + 1)
     return np.exp(special.xlogy(k, x) - x - special.gammaln(k + 1))
 
 
-def _arrangements(p: Any, successes: Any, failures: Any, free: Any) -> Any:
+def _arrangements(p: Scalar, successes: Scalar, failures: Scalar, free: Scalar) -> Scalar:
     """C(free + failures, failures) · p^successes · (1−p)^failures"""
     n = free + failures
     return _beta_kernel(
@@ -116,70 +164,80 @@ def _arrangements(p: Any, successes: Any, failures: Any, free: Any) -> Any:
 class Binomial(Discrete):
     """The successes in `n` independent trials of chance `p`."""
 
-    def __init__(self, n: Any, p: Any) -> None:
-        super().__init__(n=(n, "a count"), p=(p, "in [0, 1]"))
-        n, p = self._values
-        self.mean, self.variance = n * p, n * p * (1 - p)
+    def __init__(self, n: Numbers, p: Numbers) -> None:
+        super().__init__(n=(n, _COUNT), p=(p, _PROBABILITY))
+        trials, chance = self._values
+        self.mean, self.variance = trials * chance, trials * chance * (1 - chance)
 
-    def _mass(self, k: Any, *parameters: Any) -> Any:
+    def _mass(self, k: Scalar, *parameters: Scalar) -> Scalar:
         n, p = parameters
         return _arrangements(p, k, n - k, k) if k <= n else 0
 
-    def _tail(self, upper: bool, x: Any, *parameters: Any) -> Any:
+    def _tail(self, is_upper: bool, x: Scalar, *parameters: Scalar) -> Scalar:
         n, p = parameters
-        return _beta_tail(not upper, np.floor(x) + 1, n - np.floor(x), p) if 0 <= x < n else (x < 0) == upper
+        if 0 <= x < n:
+            return _beta_tail(not is_upper, np.floor(x) + 1, n - np.floor(x), p)
+        return _outside_support(is_upper, x < 0)
 
 
 class NegativeBinomial(Discrete):
     """The failures before success number `r`, in independent trials of chance `p`."""
 
-    def __init__(self, r: Any, p: Any) -> None:
-        super().__init__(r=(r, "positive"), p=(p, "in (0, 1]"))
-        r, p = self._values
-        self.mean, self.variance = r * (1 - p) / p, r * (1 - p) / p**2
+    def __init__(self, r: Numbers, p: Numbers) -> None:
+        super().__init__(r=(r, _POSITIVE), p=(p, _POSITIVE_PROBABILITY))
+        successes, chance = self._values
+        self.mean, self.variance = successes * (1 - chance) / chance, successes * (1 - chance) / chance**2
 
-    def _mass(self, k: Any, *parameters: Any) -> Any:
+    def _mass(self, k: Scalar, *parameters: Scalar) -> Scalar:
         r, p = parameters
         return _arrangements(p, r, k, r - 1)
 
-    def _tail(self, upper: bool, x: Any, *parameters: Any) -> Any:
+    def _tail(self, is_upper: bool, x: Scalar, *parameters: Scalar) -> Scalar:
         r, p = parameters
-        return _beta_tail(upper, r, np.floor(x) + 1, p) if 0 <= x < np.inf else (x < 0) == upper
+        return _beta_tail(is_upper, r, np.floor(x) + 1, p) if 0 <= x < np.inf else _outside_support(is_upper, x < 0)
 
 
 class Poisson(Discrete):
-    def __init__(self, mean: Any) -> None:
-        super().__init__(mean=(mean, "at least 0"))
+    """The events in a span in which `mean` of them are expected."""
+
+    def __init__(self, mean: Numbers) -> None:
+        super().__init__(mean=(mean, _NOT_NEGATIVE))
         self.mean = self.variance = self._values[0]
 
-    def _mass(self, k: Any, *parameters: Any) -> Any:
+    def _mass(self, k: Scalar, *parameters: Scalar) -> Scalar:
         return _gamma_kernel(parameters[0], k)
 
-    def _tail(self, upper: bool, x: Any, *parameters: Any) -> Any:
-        return _gamma_tail(not upper, np.floor(x) + 1, parameters[0]) if 0 <= x < np.inf else (x < 0) == upper
+    def _tail(self, is_upper: bool, x: Scalar, *parameters: Scalar) -> Scalar:
+        if 0 <= x < np.inf:
+            return _gamma_tail(not is_upper, np.floor(x) + 1, parameters[0])
+        return _outside_support(is_upper, x < 0)
 
 
 class Normal(Continuous):
-    def __init__(self, mean: Any = 0, std: Any = 1) -> None:
-        super().__init__(mean=(mean, "real"), std=(std, "positive"))
+    """The normal law with this mean and standard deviation."""
+
+    def __init__(self, mean: Numbers = 0, std: Numbers = 1) -> None:
+        super().__init__(mean=(mean, _FINITE), std=(std, _POSITIVE))
         self.mean, self.variance = self._values[0], self._values[1] ** 2
 
-    def _density(self, x: Any, *parameters: Any) -> Any:
+    def _density(self, x: Scalar, *parameters: Scalar) -> Scalar:
         mean, std = parameters
         return np.exp(-(((x - mean) / std) ** 2) / 2) / (std * np.sqrt(2 * (pi if has_exact(x) else np.pi)))
 
-    def _tail(self, upper: bool, x: Any, *parameters: Any) -> Any:
+    def _tail(self, is_upper: bool, x: Scalar, *parameters: Scalar) -> Scalar:
         mean, std = parameters
-        return special.ndtr((mean - x if upper else x - mean) / std)
+        return special.ndtr((mean - x if is_upper else x - mean) / std)
 
 
 class Beta(Continuous):
-    def __init__(self, a: Any, b: Any) -> None:
-        super().__init__(a=(a, "positive"), b=(b, "positive"))
-        a, b = self._values
-        self.mean, self.variance = a / (a + b), a * b / ((a + b) ** 2 * (a + b + 1))
+    """The law on [0, 1] whose density is in proportion to xᵃ⁻¹(1−x)ᵇ⁻¹."""
 
-    def _density(self, x: Any, *parameters: Any) -> Any:
+    def __init__(self, a: Numbers, b: Numbers) -> None:
+        super().__init__(a=(a, _POSITIVE), b=(b, _POSITIVE))
+        p, q = self._values
+        self.mean, self.variance = p / (p + q), p * q / ((p + q) ** 2 * (p + q + 1))
+
+    def _density(self, x: Scalar, *parameters: Scalar) -> Scalar:
         a, b = parameters
         if x < 0 or x > 1:
             return 0
@@ -187,23 +245,25 @@ class Beta(Continuous):
             return np.inf
         return _beta_kernel(x, a - 1, b - 1, lambda: 1 / special.beta(a, b), lambda: -special.betaln(a, b))
 
-    def _tail(self, upper: bool, x: Any, *parameters: Any) -> Any:
+    def _tail(self, is_upper: bool, x: Scalar, *parameters: Scalar) -> Scalar:
         a, b = parameters
-        return _beta_tail(upper, a, b, x) if 0 < x < 1 else (x <= 0) == upper
+        return _beta_tail(is_upper, a, b, x) if 0 < x < 1 else _outside_support(is_upper, x <= 0)
 
 
 class Gamma(Continuous):
-    def __init__(self, shape: Any, scale: Any = 1) -> None:
-        super().__init__(shape=(shape, "positive"), scale=(scale, "positive"))
-        shape, scale = self._values
-        self.mean, self.variance = shape * scale, shape * scale**2
+    """The law on [0, ∞) whose density is in proportion to x^(shape−1) exp(−x/scale)."""
 
-    def _density(self, x: Any, *parameters: Any) -> Any:
+    def __init__(self, shape: Numbers, scale: Numbers = 1) -> None:
+        super().__init__(shape=(shape, _POSITIVE), scale=(scale, _POSITIVE))
+        k, theta = self._values
+        self.mean, self.variance = k * theta, k * theta**2
+
+    def _density(self, x: Scalar, *parameters: Scalar) -> Scalar:
         shape, scale = parameters
         if x == 0 and shape < 1:
             return np.inf
         return _gamma_kernel(x / scale, shape - 1) / scale if 0 <= x < np.inf else 0
 
-    def _tail(self, upper: bool, x: Any, *parameters: Any) -> Any:
+    def _tail(self, is_upper: bool, x: Scalar, *parameters: Scalar) -> Scalar:
         shape, scale = parameters
-        return _gamma_tail(upper, shape, x / scale) if x > 0 else upper
+        return _gamma_tail(is_upper, shape, x / scale) if x > 0 else _outside_support(is_upper, True)

@@ -2,165 +2,238 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from typing import Any
+from typing import NamedTuple, TypeAlias, TypeVar
 
 from flint import acb, arb, ctx
 
-from identities.arithmetic.evaluation import state
-from identities.arithmetic.numbers import ONE, UNKNOWN, ZERO, Complex, Dual, Infinity, Real, Undefined, lift, simplest
-from identities.arithmetic.span import Span, hull
+from identities.arithmetic.conversion import as_number
+from identities.arithmetic.evaluation import current
+from identities.arithmetic.numbers import (
+    UNKNOWN,
+    ZERO,
+    Ball,
+    Complex,
+    Dual,
+    Infinity,
+    Number,
+    Operand,
+    Real,
+    Undefined,
+    from_ball,
+)
+from identities.arithmetic.span import Span, ends, hull
 from identities.errors import StatementError
 
-Scalar = Callable[..., Any]
+OnReals: TypeAlias = Callable[..., Number | Ball]
+"""Takes `Real`s. For a continued one it continues analytically, or is unknown."""
+
+Formula: TypeAlias = Callable[..., Number]
+"""Takes any kind of `Number`."""
+
+BallType = TypeVar("BallType", bound=Ball)
 
 MAX_PARAMETER = 1e20
 """Past this shape or exponent a series takes too long, and the value is left unknown."""
 
+TOLERATED_LOSS = 40
+"""Bits of accuracy that a function may lose before it looks for a better way."""
+
 _MAX_EXACT_FACTORIAL = 5000
+_COMPLEX_COST = 4
+"""How many times dearer a function is at a complex number."""
+_CAUCHY_RADIUS_BITS = 24
+"""A numeric slope is bounded on a disc whose radius lies this many bits below the argument."""
+
+
+class Limits(NamedTuple):
+    """The values as the last argument goes to −∞ and to ∞, where there are any."""
+
+    below: Operand | None = None
+    above: Operand | None = None
 
 
 @dataclass(frozen=True)
-class Function:
+class Primitive:
     """A function that is not made of simpler ones. One that is needs no wrapper: plain Python will do."""
 
     name: str
-    on_reals: Scalar
-    """Takes `Real`s, and returns a `Number` or a ball. For a complex ball it continues analytically or is unknown."""
-    slopes: Sequence[Scalar | None] = ()
-    """The partial derivatives. One left out is enclosed by `_numeric_slope`."""
-    on_complex: Scalar | None = None
-    """Takes and returns `acb`s."""
-    limits: tuple[Any, Any] = (None, None)
-    """The values as the last argument goes to −∞ and to ∞."""
+    on_reals: OnReals
+    slopes: Sequence[Formula] = ()
+    """The partial derivatives. If they are left out, `_numeric_slope` encloses them."""
+    on_complex: Callable[..., acb] | None = None
+    limits: Limits = Limits()  # noqa: RUF009
     work: int = 4
 
-    def __call__(self, *args: Any) -> Any:
-        args = tuple(map(lift, args))
+    def __call__(self, *operands: Operand) -> Number:
+        args = tuple(map(as_number, operands))
         top = args[0] if len(args) == 1 else max(args, key=lambda x: x.rank)
         if type(top) is Real:
-            state.spend_at_precision(self.work)
+            current().meter.spend_at_precision(self.work)
             result = self.on_reals(*args)
-            return simplest(result) if isinstance(result, arb | acb) else result
+            return result if isinstance(result, Number) else from_ball(result)
         if type(top) is Dual:
             return self._chain_rule(top, args)
         if type(top) is Complex:
             return self._at_complex(args)
         if type(top) is Infinity:
-            limit = self.limits[top.direction > 0] if top is args[-1] else None
-            return Undefined(f"{self.name} of {top!r}") if limit is None else lift(limit)
+            limit = self.limits.above if top.direction > 0 else self.limits.below
+            if limit is None or top is not args[-1]:
+                return Undefined(f"{self.name} of {top!r}")
+            return as_number(limit)
         return top
 
-    def _chain_rule(self, top: Dual, args: Sequence[Any]) -> Any:
+    def _chain_rule(self, top: Dual, args: Sequence[Number]) -> Number:
         values, slopes = zip(*map(top.split, args), strict=True)
-        total = ZERO
+        total: Number = ZERO
         for i, slope in enumerate(slopes):
             if args[i].rank != top.rank:
                 continue
-            partial = ((self.slopes[i] if i < len(self.slopes) else None) or _numeric_slope(self, i))(*values)
+            partial = (self.slopes[i] if self.slopes else _numeric_slope(self, i))(*values)
             # Where the chain rule fails the derivative may still exist, as that of √(x²)² does at 0.
             if type(partial) is Undefined:
-                state.guessed = True
+                current().findings.note_guess()
                 partial = ZERO if slope == 0 else UNKNOWN
             total = total + partial * slope
         return top.join(self(*values), total)
 
-    def _at_complex(self, args: Sequence[Any]) -> Any:
+    def _at_complex(self, args: Sequence[Number]) -> Number:
         if self.on_complex is None:
             raise StatementError(f"{self.name} of a complex number is not supported in a claim.")
-        parts = [(x.real, x.imag) for x in args]
-        if any(type(part) is not Real or type(part.value) is acb for pair in parts for part in pair):
+        points = [complex_ball(x) for x in args]
+        if any(point is None for point in points):
             return Complex(UNKNOWN, UNKNOWN)
-        state.spend_at_precision(4 * self.work)
-        result = self.on_complex(*(acb(x.ball, y.ball) for x, y in parts))
-        return Complex(simplest(result.real), simplest(result.imag))
+        current().meter.spend_at_precision(_COMPLEX_COST * self.work)
+        result = self.on_complex(*points)
+        return Complex(from_ball(result.real), from_ball(result.imag))
 
 
-def _numeric_slope(f: Function, i: int) -> Function:
+def complex_ball(z: Number) -> acb | None:
+    """A real or complex number as one of FLINT's. None if a part is infinite or continued."""
+    x, y = z.real, z.imag
+    if type(x) is not Real or type(y) is not Real or x.is_continued or y.is_continued:
+        return None
+    return acb(x.real_ball, y.real_ball)
+
+
+def _numeric_slope(f: Primitive, i: int) -> Primitive:
     """∂f/∂(argument i) as a central difference, whose error Cauchy's estimate bounds by 2·max|f|·h²/r³."""
 
-    def on_reals(*args: Real) -> Any:
-        def moved(by: Any) -> Any:
+    def on_reals(*args: Real) -> Number | Ball:
+        def moved(by: Ball) -> Number:
             return f(*args[:i], args[i] + Real(by), *args[i + 1 :])
 
         size = args[i].ball.abs_lower()
-        r = (size.min(arb(1)) if size > 0 else ONE.ball).mid() * arb(2) ** -24
+        r = (size.min(arb(1)) if size > 0 else arb(1)).mid() * arb(2) ** -_CAUCHY_RADIUS_BITS
         h = r * arb(2) ** -(ctx.prec // 2)
         with ctx.workprec(2 * ctx.prec):
             around, above, below = moved(acb(arb(0, r), arb(0, r))), moved(h), moved(-h)
-            if any(type(x) is not Real for x in (around, above, below)):
+            if not (type(around) is Real and type(above) is Real and type(below) is Real):
                 return UNKNOWN
             error = arb(0, 2 * around.ball.abs_upper() * h * h / r**3)
-            continued = any(type(x.value) is acb for x in args)
-            return (above.ball - below.ball) / (2 * h) + (acb(error, error) if continued else error)
+            is_continued = any(x.is_continued for x in args)
+            return (above.ball - below.ball) / (2 * h) + (acb(error, error) if is_continued else error)
 
-    return Function(f"the derivative of {f.name}", on_reals)
+    return Primitive(f"the derivative of {f.name}", on_reals)
 
 
-def within(x: Real, lo: int | None, hi: int | None = None) -> bool:
+def lies_between(x: Real, lo: int | None, hi: int | None = None) -> bool:
     """Whether x, or the real part of its continuation, certainly lies strictly between the ends."""
-    value = x.value.real if type(x.value) is acb else x.value
-    return (lo is None or bool(value > lo)) and (hi is None or bool(value < hi))
+    value = x.value.real if isinstance(x.value, acb) else x.value
+    return (lo is None or value > lo) and (hi is None or value < hi)
 
 
-def on_interval(name: str, method: str, lo: int | None = None, hi: int | None = None, closed: bool = False) -> Scalar:
-    """FLINT's `method`, for a function defined between `lo` and `hi`. With `closed` ends it must be monotone."""
+class Support(NamedTuple):
+    """The interval on which a function is defined. None stands for an infinite end."""
 
-    def on_reals(x: Real) -> Any:
-        if within(x, lo, hi):
-            return getattr(x.ball, method)()
+    lo: int | None = None
+    hi: int | None = None
+    is_closed: bool = False
+    """Only for a monotone function."""
+
+
+WHOLE_LINE = Support()
+
+
+def on_support(name: str, method: str, support: Support) -> OnReals:
+    """FLINT's `method`, for a function that is undefined outside its support."""
+    lo, hi, is_closed = support
+
+    def on_reals(x: Real) -> Number | Ball:
+        if lies_between(x, lo, hi):
+            return call_method(x.ball, method)
         value = x.value
-        if type(value) is acb or not x.ball.is_finite():
+        if isinstance(value, acb) or not x.is_known:
             return UNKNOWN
-        beyond = (lo is not None and value < lo) or (hi is not None and value > hi)
-        if beyond or (not closed and value in (lo, hi)):
+        is_beyond = (lo is not None and value < lo) or (hi is not None and value > hi)
+        if is_beyond or (not is_closed and value in (lo, hi)):
             return Undefined(f"{name} of {x!r}")
-        if not closed:
+        if not is_closed:
             return UNKNOWN
         # The ball reaches past an end. If the true value does too, the claim is undefined, and false whatever follows.
-        low = x.ball.lower() if lo is None else x.ball.lower().max(arb(lo)).mid()
-        high = x.ball.upper() if hi is None else x.ball.upper().min(arb(hi)).mid()
-        return getattr(low, method)().union(getattr(high, method)())
+        low, high = x.real_ball.lower(), x.real_ball.upper()
+        if lo is not None:
+            low = low.max(arb(lo)).mid()
+        if hi is not None:
+            high = high.min(arb(hi)).mid()
+        return call_method(low, method).union(call_method(high, method))
 
     return on_reals
 
 
-def flint_function(name: str, method: str, *domain: Any, **options: Any) -> Function:
-    """The function of one argument that FLINT calls `method`, on the `domain` that `on_interval` takes."""
-    return Function(name, on_interval(name, method, *domain), on_complex=getattr(acb, method, None), **options)
+def call_method(ball: BallType, method: str) -> BallType:
+    """By name, so that a `Span` can use its own version."""
+    result: BallType = getattr(ball, method)()
+    return result
 
 
-def balls(*args: Real) -> list[Any]:
+def from_flint(
+    name: str,
+    method: str,
+    slope: Formula | None = None,
+    support: Support = WHOLE_LINE,
+    limits: Limits = Primitive.limits,
+    work: int = Primitive.work,
+) -> Primitive:
+    """The function of one argument that FLINT calls `method`."""
+    slopes = [slope] if slope else []
+    return Primitive(name, on_support(name, method, support), slopes, getattr(acb, method, None), limits, work)
+
+
+def balls(*args: Real) -> list[Ball]:
     """The arguments as balls of one type."""
-    found = [x.ball for x in args]
-    return list(map(acb, found)) if acb in map(type, found) else found
+    if any(x.is_continued for x in args):
+        return [acb(x.ball) for x in args]
+    return [x.ball for x in args]
 
 
 def too_large(*parameters: Real) -> bool:
     return not all(x.ball.abs_upper() < MAX_PARAMETER for x in parameters)
 
 
-def is_small_count(x: Any) -> bool:
-    return type(x) is Real and x.is_integer() and bool(0 <= x.value <= _MAX_EXACT_FACTORIAL)
+def is_small_count(x: Number) -> bool:
+    """Whether x is a natural number whose factorial is worth having exactly."""
+    return type(x) is Real and x.is_integer() and 0 <= x.ratio <= _MAX_EXACT_FACTORIAL
 
 
-def monotone(on_reals: Scalar) -> Scalar:
+def monotone(on_reals: OnReals) -> OnReals:
     """For a function that is monotone in its last argument, and so is bounded by its values at a ball's ends.
 
     That is needed for a span, and where a series that cancels has magnified the ball's radius.
     """
 
-    def bounded(*args: Real) -> Any:
+    def bounded(*args: Real) -> Number | Ball:
         *parameters, x = args
-        if not (isinstance(x.value, arb) and within(x, 0)):
+        if not (isinstance(x.value, arb) and lies_between(x, 0)):
             return on_reals(*args)
-        if type(x.value) is not Span:
+        is_span = type(x.value) is Span
+        if not is_span:
             result = on_reals(*args)
-            if type(result) is not arb or result.rel_accuracy_bits() > min(x.value.rel_accuracy_bits(), ctx.prec) - 40:
+            expected_bits = min(x.value.rel_accuracy_bits(), ctx.prec) - TOLERATED_LOSS
+            if type(result) is not arb or result.rel_accuracy_bits() > expected_bits:
                 return result
-        span = x.value if type(x.value) is Span else hull(x.value)
-        ends = [on_reals(*parameters, Real(end)) for end in (span.lo, span.hi)]
-        if not all(isinstance(end, arb) for end in ends):
+        low, high = (on_reals(*parameters, Real(end)) for end in ends(x.value))
+        if not (isinstance(low, arb) and isinstance(high, arb)):
             return UNKNOWN
-        return hull(*ends) if span is x.value else arb(hull(*ends))
+        return hull(low, high) if is_span else arb(hull(low, high))
 
     return bounded

@@ -1,37 +1,45 @@
 """Eigenvalues of Hermitian matrices, and singular values. Repeated ones need no special care."""
 
-import functools
 import math
-from typing import Any, NamedTuple, NoReturn
+from collections.abc import Callable
+from typing import Literal, NamedTuple, NoReturn
 
 import numpy as np
-from flint import acb_mat, arb, fmpq, fmpq_mat
+from flint import acb_mat, arb, fmpq, fmpz_mat
 
-from identities.arithmetic.arrays import FUNCTIONS, UNSUPPORTED, each, objects, to_exact
-from identities.arithmetic.evaluation import state
+from identities.annotations import Array
+from identities.arithmetic.arrays import as_exact, each
+from identities.arithmetic.evaluation import current
 from identities.arithmetic.functions.routines import full
-from identities.arithmetic.linalg.factorisations import (
-    det,
+from identities.arithmetic.linalg.factorisations import det
+from identities.arithmetic.linalg.matrices import (
+    adjoint,
+    as_rational_matrix,
+    beyond_reach,
     highest,
     identity,
     is_continued,
     on_matrices,
     require_square,
-    split,
     to_complex_flint,
+    values_and_slopes,
 )
-from identities.arithmetic.numbers import ONE, UNKNOWN, Complex, Dual, Real, Undefined
-from identities.errors import StatementError
+from identities.arithmetic.numbers import ONE, UNKNOWN, Complex, Dual, Number, Real, Undefined
+from identities.errors import StatementError, unsupported
+
+_EIGEN_WORK_PER_ENTRY = 30
+_ISOLATING_RADIUS = 0.25
+"""A narrower ball comes near at most one integer."""
 
 
-def _frobenius(matrix: Any) -> Any:
+def _frobenius(matrix: acb_mat) -> arb:
     return sum((x.abs_upper() ** 2 for x in matrix.entries()), arb(0)).upper().sqrt()
 
 
-def _enclose(a: Any) -> list[Real]:
+def _enclose(a: Array) -> list[Real]:
     """Kahan's residual bound: in order, each eigenvalue is within √2 ‖AQ − QD‖ ‖Q⁻¹‖ of its entry of the diagonal D."""
     n, matrix = len(a), to_complex_flint(a)
-    state.spend_at_precision(n**3 + 30 * n**2)
+    current().meter.spend_at_precision(n**3 + _EIGEN_WORK_PER_ENTRY * n**2)
     if not all(x.is_finite() for x in matrix.entries()):
         return [UNKNOWN] * n
     values, vectors = matrix.mid().eig(right=True, algorithm="approx")
@@ -41,83 +49,81 @@ def _enclose(a: Any) -> list[Real]:
     return [Real(centre + arb(0, radius)) for centre in sorted(centres)] if radius.is_finite() else [UNKNOWN] * n
 
 
-def _rational_where_possible(a: Any, balls: list[Real]) -> list[Real]:
+def _rational_where_possible(a: Array, eigenvalues: list[Real]) -> list[Real]:
     """A rational eigenvalue is a multiple of 1/(the common denominator), and an exact rank confirms it."""
-    entries = list(objects(a).flat)
-    if not all(type(x) is Real and x.is_rational for x in entries):
-        return balls
-    n = len(a)
-    integers, denominator = fmpq_mat(n, n, [x.value for x in entries]).numer_denom()
-    nearby = [(ball.value * denominator).unique_fmpz() for ball in balls]
-    unit = type(integers)(np.eye(n, dtype=int).tolist())
-    found = {int(k) for k in nearby if k is not None and n - (integers - unit * k).rank() == nearby.count(k)}
-    isolated = all(ball.value.rad() * denominator < 0.25 for ball in balls)
-    return [
-        Real(fmpq(k, denominator)) if isolated and k is not None and int(k) in found else ball
-        for k, ball in zip(nearby, balls, strict=True)
-    ]
+    matrix = as_rational_matrix(a)
+    if matrix is None:
+        return eigenvalues
+    integers, denominator = matrix.numer_denom()
+    if not all(x.real_ball.rad() * denominator < _ISOLATING_RADIUS for x in eigenvalues):
+        return eigenvalues
+    n, unit = len(a), fmpz_mat(np.eye(len(a), dtype=int).tolist())
+    nearby = [(x.real_ball * denominator).unique_fmpz() for x in eigenvalues]
+    result = []
+    for k, eigenvalue in zip(nearby, eigenvalues, strict=True):
+        if k is not None and n - (integers - unit * k).rank() == nearby.count(k):
+            result.append(Real(fmpq(k, denominator)))
+        else:
+            result.append(eigenvalue)
+    return result
+
+
+def _with_slopes(top: Dual, a: Array) -> Array:
+    """A simple root λ of the characteristic polynomial p moves at the rate −(∂p/∂ε)(λ) / p′(λ)."""
+    values = eigvalsh(values_and_slopes(top, a)[0])
+    rates: list[Number] = []
+    for i, x in enumerate(values):
+        rate = -top.split(det(x * identity(len(a)) - a))[1].real / math.prod(x - np.delete(values, i), start=ONE)
+        rates.append(UNKNOWN if type(rate) is Undefined else rate)
+    return each(top.join, values, rates)
 
 
 @on_matrices
-def eigvalsh(a: Any, UPLO: str = "L") -> Any:
+def eigvalsh(a: Array, UPLO: Literal["L", "U"] = "L") -> Array:
     n = require_square(a)
     strict = np.tril(a, -1) if UPLO == "L" else np.triu(a, 1)
-    a = strict + strict.conj().T + np.diag(np.diag(a).real)
-    top = highest(a)
+    hermitian = as_exact(strict + strict.conj().T + np.diag(np.diag(a).real))
+    top = highest(hermitian)
     if type(top) is Dual:
-        # A simple root λ of the characteristic polynomial p moves at the rate −(∂p/∂ε)(λ) / p′(λ).
-        values = eigvalsh(split(top, a)[0])
-        rates = [
-            -top.split(det(x * identity(n) - a))[1].real / math.prod(x - np.delete(values, i), start=ONE)
-            for i, x in enumerate(values)
-        ]
-        return each(top.join, values, [UNKNOWN if type(rate) is Undefined else rate for rate in rates])
-    if type(top) in (Real, Complex) and not is_continued(a):
-        return to_exact(_rational_where_possible(a, _enclose(a)))
-    return full(n, top if type(top) is Undefined else UNKNOWN)
+        return _with_slopes(top, hermitian)
+    if type(top) in (Real, Complex) and not is_continued(hermitian):
+        return as_exact(_rational_where_possible(hermitian, _enclose(hermitian)))
+    return full(n, beyond_reach(top))
 
 
 @on_matrices
-def svdvals(a: Any) -> Any:
-    adjoint = a.conj().T
-    return np.sqrt(eigvalsh(adjoint @ a if a.shape[0] >= a.shape[1] else a @ adjoint))[::-1]
+def svdvals(a: Array) -> Array:
+    star = adjoint(a)
+    return np.sqrt(eigvalsh(star @ a if a.shape[0] >= a.shape[1] else a @ star))[::-1]
 
 
 class _Vectors:
     """Stands for eigenvectors or singular vectors, which are not unique and so have no enclosure."""
 
-    def _refuse(self, *args: Any, **kwargs: Any) -> NoReturn:
-        raise StatementError(UNSUPPORTED.format("Computing eigenvectors or singular vectors"))
+    def _refuse(self, *args: object, **kwargs: object) -> NoReturn:
+        raise StatementError(unsupported("Computing eigenvectors or singular vectors"))
 
     __getattr__ = __getitem__ = __array_ufunc__ = __array_function__ = __matmul__ = __mul__ = _refuse
 
 
 class Svd(NamedTuple):
-    U: Any
-    S: Any
-    Vh: Any
+    U: _Vectors
+    S: Array
+    Vh: _Vectors
 
 
 class Eigh(NamedTuple):
-    eigenvalues: Any
-    eigenvectors: Any
+    eigenvalues: Array
+    eigenvectors: _Vectors
 
 
-def svd(a: Any, full_matrices: bool = True, compute_uv: bool = True, hermitian: bool = False) -> Any:
+def svd(a: object, full_matrices: bool = True, compute_uv: bool = True, hermitian: bool = False) -> Svd | Array:
     return Svd(_Vectors(), svdvals(a), _Vectors()) if compute_uv else svdvals(a)
 
 
-def cond(a: Any, p: Any = 2) -> Any:
-    size = functools.partial(np.linalg.norm, ord=2 if p is None else p, axis=(-2, -1))
-    return size(a) / size(a, ord=-2) if p in (None, 2) else size(a) * size(np.linalg.inv(a))
-
-
-FUNCTIONS.update(
-    {
-        np.linalg.eigvalsh: eigvalsh,
-        np.linalg.eigh: lambda a, UPLO="L": Eigh(eigvalsh(a, UPLO), _Vectors()),
-        np.linalg.svd: svd,
-        np.linalg.svdvals: svdvals,
-        np.linalg.cond: cond,
-    }
-)
+ROUTINES: dict[Callable[..., object], Callable[..., object]] = {
+    np.linalg.eigvalsh: eigvalsh,
+    np.linalg.eigh: lambda a, UPLO="L": Eigh(eigvalsh(a, UPLO), _Vectors()),
+    np.linalg.svd: svd,
+    np.linalg.svdvals: svdvals,
+}

@@ -14,11 +14,11 @@ from typing import Any
 
 import numpy as np
 
-from identities.arithmetic.arrays import ExactArray, each, has_exact, to_exact
-from identities.arithmetic.evaluation import state
+from identities.arithmetic.arrays import ExactArray, as_exact, each, has_exact
+from identities.arithmetic.callers import is_engine
+from identities.arithmetic.evaluation import check_length, current
 from identities.arithmetic.functions import routines, special
-from identities.arithmetic.numbers import HANDED_OVER, check_length
-from identities.errors import StatementError
+from identities.errors import StatementError, handed_to_floating_point
 
 _LIBRARIES = {"numpy", "scipy", "sklearn", "numba", "hypothesis", "pytest", "_pytest", "flint"}
 _PROXIED_MODULES = {"numpy", "numpy.linalg", "scipy", "scipy.special", "math", "cmath"}
@@ -40,8 +40,7 @@ def _is_users(value: Any) -> bool:
     """Whether a function or module is neither a library's nor the checker's."""
     name = (value.__name__ if isinstance(value, types.ModuleType) else value.__module__) or ""
     package = name.partition(".")[0]
-    ours = package == "identities" and not name.startswith("identities.catalogue")
-    return not (ours or package in _LIBRARIES or package in sys.stdlib_module_names)
+    return not (name == "identities" or is_engine(name) or package in _LIBRARIES or package in sys.stdlib_module_names)
 
 
 class _Module:
@@ -78,7 +77,7 @@ def _lifting_lists(function: Any) -> Callable[..., Any]:
     """Lets a NumPy function or ufunc take a list of exact values as it takes an array of them."""
 
     def lift(x: Any) -> Any:
-        return to_exact(x) if type(x) in (list, tuple, np.ndarray) and has_exact(x) else x
+        return as_exact(x) if type(x) in (list, tuple, np.ndarray) and has_exact(x) else x
 
     if function in _JOINING:
         return lambda parts, *args, **kwargs: function([lift(x) for x in parts], *args, **kwargs)
@@ -96,7 +95,7 @@ def _bounded_range(*args: Any) -> range:
     result = range(*args)
     length = (result.stop - result.start) // result.step
     check_length(length, "the length of a range")
-    state.spend(max(length, 0) // 8)
+    current().meter.spend(max(length, 0) // 8)
     return result
 
 
@@ -108,12 +107,12 @@ def _math(function: Any) -> Callable[..., Any]:
             n, k = operator.index(args[0]), operator.index(args[-1])
             factors = min(k, n - k) if name == "comb" else k
             check_length(factors * 100, f"the size of math.{name}")
-            state.spend(max(factors, 0) // 8)
+            current().meter.spend(max(factors, 0) // 8)
             result = function(*args)
-            return to_exact(result) if has_exact(args) else result
+            return as_exact(result) if has_exact(args) else result
         args = tuple(list(x) if isinstance(x, Iterator) else x for x in args)
         if has_exact(args):
-            raise StatementError(HANDED_OVER.format(f"math.{name}"))
+            raise StatementError(handed_to_floating_point(f"math.{name}"))
         return function(*args, **kwargs)
 
     return guarded
@@ -129,7 +128,7 @@ def _builder(function: Any, eager: bool) -> Callable[..., Any]:
         kinds = "O" if converting else "Ofci"
         if not (eager or has_exact(args)) or (dtype is not None and np.dtype(dtype).kind not in kinds):
             if converting and dtype is not None and np.dtype(dtype).kind == "c" and eager:
-                return to_exact(args[0])
+                return as_exact(args[0])
             return function(*args, **kwargs, **({} if dtype is None else {"dtype": dtype}))
         return _EXACT_BUILDERS[function](*args, **kwargs)
 
@@ -139,14 +138,14 @@ def _builder(function: Any, eager: bool) -> Callable[..., Any]:
 def _array(values: Any, ndmin: int = 0, copy: bool | None = True) -> Any:
     if not has_exact(values) and (plain := np.asarray(values)).dtype.kind in "bUS":
         return plain
-    result = to_exact(values)
+    result = as_exact(values)
     result = result.copy() if copy and isinstance(values, ExactArray) else result
     return np.reshape(result, (1,) * (ndmin - result.ndim) + result.shape) if ndmin else result
 
 
 def _eye(N: Any, M: Any = None, k: Any = 0) -> Any:
     check_length(N * (N if M is None else M), "the size of an array")
-    return to_exact(np.eye(N, M, operator.index(k), dtype=int))
+    return as_exact(np.eye(N, M, operator.index(k), dtype=int))
 
 
 _EXACT_BUILDERS: dict[Any, Callable[..., Any]] = {
@@ -169,7 +168,7 @@ def _special(function: Any) -> Callable[..., Any]:
             return function(*args, **kwargs)
         if function in special.SCALAR_FUNCTIONS:
             return each(special.SCALAR_FUNCTIONS[function], *args)
-        return special.ARRAY_FUNCTIONS[function](to_exact(args[0]), *args[1:], **kwargs)
+        return special.ARRAY_FUNCTIONS[function](as_exact(args[0]), *args[1:], **kwargs)
 
     return stand_in
 

@@ -1,19 +1,18 @@
-"""Decide one relation from the balls of its sides, and describe it where it fails."""
+"""Decides one relation from the balls of its sides."""
 
 import enum
 import math
 from dataclasses import dataclass
-from typing import Any
+from typing import NamedTuple
 
 import numpy as np
-from flint import arb
 
-from identities.arithmetic.comparison import agree, certain_order, plain
-from identities.arithmetic.evaluation import state
-from identities.arithmetic.numbers import Complex, Infinity, Real, Undefined, binary_value
+from identities.arithmetic.comparison import Ordered, agree, as_ordered, certain_order
+from identities.arithmetic.conversion import Floats, as_number
+from identities.arithmetic.evaluation import current
+from identities.arithmetic.numbers import Complex, Infinity, Number, Real, Undefined, without_slopes
 from identities.domains.cells import LARGEST
-from identities.relations.comparisons import Relation
-from identities.reports.notation import digits
+from identities.relations.comparisons import Comparison, Relation, Tolerance
 
 
 class Standing(enum.IntEnum):
@@ -26,110 +25,99 @@ class Standing(enum.IntEnum):
     VIOLATED = 3
 
 
-@dataclass(frozen=True)
-class Finding:
-    """The worst element of a relation."""
-
+class Assessment(NamedTuple):
     standing: Standing
     margin: float
     """(larger side − smaller side) / (sum of their sizes), as the relation orders them: negative where it fails."""
+
+    @property
+    def severity(self) -> tuple[Standing, float]:
+        return self.standing, -self.margin
+
+
+GROSS_VIOLATION = Assessment(Standing.VIOLATED, -1.0)
+
+
+@dataclass(frozen=True)
+class WorstElement:
+    assessment: Assessment
     relation: Relation
-    index: tuple[int, ...]
+    element: tuple[int, ...]
 
 
-def _order(symbol: str, a: Any, b: Any) -> Standing:
-    """For real or infinite sides, and `symbol` one of =, ≤, <."""
-    order = certain_order(a, b)
+def _standing(comparison: Comparison, smaller: Ordered, larger: Ordered) -> Standing:
+    order = certain_order(smaller, larger)
     if order is None:
-        return Standing.AGREES if symbol != "<" and not (a.rank or b.rank) and agree(a, b) else Standing.OPEN
-    return Standing.PROVEN if order in {"=": (0,), "≤": (-1, 0), "<": (-1,)}[symbol] else Standing.VIOLATED
+        are_finite = type(smaller) is Real and type(larger) is Real
+        if not comparison.is_strict and are_finite and agree(smaller, larger):  # type: ignore[arg-type]
+            return Standing.AGREES
+        return Standing.OPEN
+    if order == 0:
+        return Standing.VIOLATED if comparison.is_strict else Standing.PROVEN
+    return Standing.PROVEN if order < 0 and comparison.is_inequality else Standing.VIOLATED
 
 
-def _margin(a: Any, b: Any) -> float:
-    if a.rank or b.rank:
-        return -float(certain_order(a, b) or 0)
-    gap = Real(b.value - a.value).ball
+def _margin(smaller: Ordered, larger: Ordered) -> float:
+    if type(smaller) is not Real or type(larger) is not Real:
+        return -float(certain_order(smaller, larger) or 0)
+    gap = Real(larger.value - smaller.value).real_ball
     if gap.contains(0):
         return 0.0 if gap.is_finite() else math.inf
-    return float(gap.mid() / (abs(a.ball.mid()) + abs(b.ball.mid())))
+    return float(gap.mid() / (abs(smaller.real_ball.mid()) + abs(larger.real_ball.mid())))
 
 
-def _close(computed: Any, exact: Any, relation: Relation) -> tuple[Standing, float]:
+def _assess_close(computed: Number, exact: Number, tolerance: Tolerance) -> Assessment:
     """The margin is that of the error against its allowance."""
-    if Infinity in (type(computed), type(exact)):
-        sign = getattr(computed, "direction", 0)
-        standing = _order("≤", binary_value(LARGEST), sign * exact) if sign else Standing.VIOLATED
-        return standing, -1.0 if standing is Standing.VIOLATED else 1.0
-    error, allowance = abs(computed - exact), relation.atol + relation.rtol * abs(exact)
+    if type(computed) is Infinity:  # That is right only where the exact value overflows a double too.
+        largest = as_ordered(as_number(LARGEST, Floats.BINARY))
+        standing = _standing(Comparison.AT_MOST, largest, as_ordered(computed.direction * exact))
+        return GROSS_VIOLATION if standing is Standing.VIOLATED else Assessment(standing, 1.0)
+    if type(exact) is Infinity:
+        return GROSS_VIOLATION
+    error, allowance = abs(computed - exact), as_ordered(tolerance.allowance(exact))
     if type(error) is not Real:
-        return Standing.VIOLATED, -1.0
-    standing = _order("≤", error, allowance)
-    if standing is Standing.AGREES and state.precision < 1000 and not state.inexact:
+        return GROSS_VIOLATION
+    standing, evaluation = _standing(Comparison.AT_MOST, error, allowance), current()
+    if standing is Standing.AGREES and evaluation.is_first_try and not evaluation.findings.float_entered_at:
         standing = Standing.OPEN  # What cancellation hides at this precision may still be a double of full accuracy.
-    return standing, 1.0 if error.sign() == 0 else _margin(error, allowance)
+    return Assessment(standing, 1.0 if error.sign() == 0 else _margin(error, allowance))
 
 
-def assess_element(relation: Relation, a: Any, b: Any) -> tuple[Standing, float]:
-    a, b, symbol = plain(a), plain(b), relation.symbol
-    if Undefined in (type(a), type(b)):
-        return Standing.VIOLATED, -1.0
-    if symbol == "≈":
-        return _close(a, b, relation)
-    if Complex in (type(a), type(b)):
-        standing = max(_order("=", a.real, b.real), _order("=", a.imag, b.imag))
-        if standing is Standing.OPEN and agree(abs(a - b) + abs(a), abs(a)) and abs(a - b).sign() is None:
-            standing = Standing.AGREES  # One part may be 0 by cancellation, and is judged next to the whole.
-        return standing, -abs(_margin(abs(a) + abs(b), abs(a) + abs(b) + abs(a - b)))
-    if symbol in "≥>":
-        a, b, symbol = b, a, "≤" if symbol == "≥" else "<"
-    return _order(symbol, a, b), -abs(_margin(a, b)) if symbol == "=" else _margin(a, b)
+def _assess_complex(a: Number, b: Number) -> Assessment:
+    """For an equality."""
+    parts = ((a.real, b.real), (a.imag, b.imag))
+    standing = max(_standing(Comparison.EQUAL, as_ordered(x), as_ordered(y)) for x, y in parts)
+    if standing is Standing.OPEN:
+        # One part may be 0 by cancellation, and is judged next to the whole.
+        distance, size = abs(a - b), abs(a)
+        if type(distance) is Real and type(size) is Real and agree(distance + size, size) and distance.sign() is None:
+            standing = Standing.AGREES
+    total, beyond = as_ordered(abs(a) + abs(b)), as_ordered(abs(a) + abs(b) + abs(a - b))
+    return Assessment(standing, -abs(_margin(total, beyond)))
 
 
-def assess(relation: Relation) -> Finding | None:
-    """The worst element, or None for empty arrays."""
-    findings = (
-        Finding(*assess_element(relation, relation.left[index], relation.right[index]), relation, index)
-        for index in np.ndindex(relation.left.shape)
-    )
-    return max(findings, key=severity, default=None)
+def assess_element(relation: Relation, a: Number, b: Number) -> Assessment:
+    a, b, comparison = without_slopes(a), without_slopes(b), relation.comparison
+    if type(a) is Undefined or type(b) is Undefined:
+        return GROSS_VIOLATION
+    if relation.tolerance is not None:
+        return _assess_close(a, b, relation.tolerance)
+    if type(a) is Complex or type(b) is Complex:
+        return _assess_complex(a, b)
+    smaller, larger = as_ordered(a), as_ordered(b)
+    if comparison.is_left_larger:
+        smaller, larger = larger, smaller
+    margin = _margin(smaller, larger)
+    return Assessment(_standing(comparison, smaller, larger), margin if comparison.is_inequality else -abs(margin))
 
 
-def severity(finding: Finding) -> tuple[Standing, float]:
-    return finding.standing, -finding.margin
-
-
-def describe(finding: Finding, position: str) -> tuple[str, list[str]]:
-    """The kind of a violation, and the lines that show it."""
-    relation = finding.relation
-    a, b = plain(relation.left[finding.index]), plain(relation.right[finding.index])
-    labels = ("computed", "exact") if relation.symbol == "≈" else ("left", "right")
-    where = ", ".join(filter(None, [position, f"element {list(finding.index)}" * bool(finding.index)]))
-    shown = 17 if relation.symbol == "≈" else min(60, max(12, 4 - int(math.log10(abs(finding.margin) or 1))))
-    width = len(max(labels, key=len)) + 2
-    texts = ["NaN" if relation.symbol == "≈" and type(a) is Undefined else digits(a, shown), digits(b, shown)]
-    lines = [f"    in {where}"] * bool(where) + [f"    {n:{width}}{t}" for n, t in zip(labels, texts, strict=True)]
-    if texts[0] == "NaN":
-        return "sides", [*lines, "The computed value is NaN."]
-    for label, side in zip(labels, (a, b), strict=True):
-        if type(side) is Undefined:
-            return "undefined", [*lines, f"The {label} side is undefined ({side.reason}), so a premise is missing."]
-    return "sides", [*lines, _grounds(relation, a, b)]
-
-
-def _grounds(relation: Relation, a: Any, b: Any) -> str:
-    if Infinity in (type(a), type(b)):
-        return (
-            "Only one side is infinite." if type(a) is not type(b) else f"The claim was left {relation.symbol} right."
-        )
-    gap = abs(a - b)
-    if relation.symbol == "≈":
-        allowance = relation.atol + relation.rtol * abs(b)
-        underflow = " The exact value is too small for a double: give atol." * bool(abs(b).ball < arb(2) ** -1022)
-        return f"The error is {_brief(gap)}, where {_brief(allowance)} is allowed.{underflow}"
-    if gap.sign() == 0:
-        return f"The sides are exactly equal, but the claim was left {relation.symbol} right."
-    return f"The claim was left {relation.symbol} right, but the sides differ by {_brief(gap)}."
-
-
-def _brief(x: Any) -> str:
-    return digits(x, 3).replace("…", "")
+def assess(relation: Relation) -> WorstElement | None:
+    """None for empty arrays."""
+    assessed = {
+        at: assess_element(relation, relation.left.item(at), relation.right.item(at))
+        for at in np.ndindex(relation.left.shape)
+    }
+    if not assessed:
+        return None
+    worst = max(assessed, key=lambda at: assessed[at].severity)
+    return WorstElement(assessed[worst], relation, worst)

@@ -1,68 +1,95 @@
 """Maps from all of ℝⁿ onto a box, so that an optimiser needs no bounds."""
 
-import itertools
 from collections.abc import Callable
-from typing import Any
+from typing import NamedTuple
 
 import numpy as np
 from scipy import special
 
-from identities.domains.cells import Choices, Integers
-from identities.domains.space import Point, Space
-
-Map = tuple[Callable[[Any], Any], Callable[[Any], Any]]
-"""A function and its inverse."""
-
-# By the number of ends that a range has. The first maps reach those ends; the wide ones cross scales.
-_MAPS: list[Map] = [
-    (np.positive, np.positive),
-    (np.square, np.sqrt),
-    (lambda z: np.sin(z) ** 2, lambda t: np.arcsin(np.sqrt(t))),
-]
-_WIDE_MAPS: list[Map] = [(np.sinh, np.arcsinh), (np.exp, np.log), (special.expit, special.logit)]
-_FEW = 12
+from identities.domains.cells import FAR, Cell, Choices, Integers
+from identities.domains.points import Box, Point
+from identities.domains.space import Space
+from simulations.arrays import Floats
 
 
-class _Axis:
+class _Map(NamedTuple):
+    """From the whole line onto the line, (0, ∞) or (0, 1)."""
+
+    onto: Callable[[Floats], Floats]
+    back: Callable[[Floats], Floats]
+
+
+# By the number of ends that a range has. The first maps reach those ends, and the others cross scales.
+_MAPS_TO_THE_ENDS = (
+    _Map(np.positive, np.positive),
+    _Map(np.square, np.sqrt),
+    _Map(lambda z: np.sin(z) ** 2, lambda t: np.arcsin(np.sqrt(t))),
+)
+_MAPS_ACROSS_SCALES = (_Map(np.sinh, np.arcsinh), _Map(np.exp, np.log), _Map(special.expit, special.logit))
+
+_FARTHEST_START = 12
+"""Nats from 1, under a map that crosses scales."""
+_OFF_THE_END = 0.01
+"""At an end itself a map is flat, so a start is moved by this much."""
+_FEW_INTEGERS = 12
+"""So few are better tried one at a time, by starting again, so that the rest stays smooth."""
+_MOST_INTEGERS = 1e300
+
+
+class _Argument:
     """The map onto the free coordinates of one argument."""
 
-    def __init__(self, space: Space, point: Point, name: str, first: int, wide: bool) -> None:
-        cell, shape = space.layout(name, point)
-        self.name, self.shape, self.lo, self.hi = name, shape, float(cell.lo), float(cell.hi)
-        self.used = np.flatnonzero(space.domains[name].used(shape))
-        self.part = slice(first, first + len(self.used))
-        self.box = point[name].astype(float).ravel()
-        ends = [end for end in (self.lo, self.hi) if abs(end) < 1e20]
-        self.anchor = ends[0] if ends else 0.0
-        self.span = self.hi - self.lo if len(ends) == 2 else -1.0 if ends == [self.hi] else 1.0
-        self.onto, inverse = (_WIDE_MAPS if wide else _MAPS)[len(ends)]
-        z = np.nan_to_num(inverse((self.box[self.used] - self.anchor) / self.span))
-        self.start = np.clip(z, -12, 12) if wide else z + 0.01  # At an end itself the map is flat.
+    def __init__(self, space: Space, point: Point, name: str, first: int, crosses_scales: bool) -> None:
+        cell, self._shape = space.layout(name, point)
+        self.name = name
+        self._lo, self._hi = float(cell.lo), float(cell.hi)
+        self._used = np.flatnonzero(space.domains[name].used(self._shape))
+        self._box = point[name].astype(float).ravel()
+        self.part = slice(first, first + len(self._used))
+        """Its share of the optimiser's variables."""
 
-    def __call__(self, z: Any) -> Any:
-        x = np.fmin(np.fmax(self.anchor + self.span * self.onto(z[self.part]), self.lo), self.hi)
-        if len(x) < len(self.box):
-            self.box[self.used] = x
-            x = self.box.copy()
-        return x.reshape(self.shape)
+        ends = [end for end in (self._lo, self._hi) if abs(end) < FAR]
+        self._anchor = ends[0] if ends else 0.0
+        if len(ends) == 2:
+            self._stretch = self._hi - self._lo
+        else:
+            self._stretch = -1.0 if ends == [self._hi] else 1.0
+        self._map = (_MAPS_ACROSS_SCALES if crosses_scales else _MAPS_TO_THE_ENDS)[len(ends)]
+        z = np.nan_to_num(self._map.back((self._box[self._used] - self._anchor) / self._stretch))
+        self.start = np.clip(z, -_FARTHEST_START, _FARTHEST_START) if crosses_scales else z + _OFF_THE_END
+
+    def box(self, z: Floats) -> Box:
+        x = np.fmin(np.fmax(self._anchor + self._stretch * self._map.onto(z[self.part]), self._lo), self._hi)
+        if len(x) < len(self._box):
+            self._box[self._used] = x
+            x = self._box.copy()
+        return x.reshape(self._shape)
+
+
+def _is_smooth(cell: Cell) -> bool:
+    return not isinstance(cell, Integers) or _FEW_INTEGERS < cell.hi - cell.lo < _MOST_INTEGERS
 
 
 class Chart:
     """The map onto the box round a point, whose sizes and drawn values stay fixed."""
 
-    def __init__(self, space: Space, point: Point, wide: bool) -> None:
-        self.space, self.origin = space, point
-        cells = {name: space.layout(name, point)[0] for name in point if name not in space.sizes and point[name].size}
+    def __init__(self, space: Space, point: Point, crosses_scales: bool) -> None:
+        self._space = space
+        self._origin = point
+        cells = {name: space.layout(name, point).cell for name in point if name not in space.sizes and point[name].size}
         cells = {name: cell for name, cell in cells.items() if type(cell) is not Choices and cell.lo < cell.hi}
-        # A few integers are better tried one at a time, by starting again, so that the rest stays smooth.
-        smooth = [name for name, c in cells.items() if type(c) is not Integers or _FEW < c.hi - c.lo < 1e300]
-        self.axes: list[_Axis] = []
-        for name in smooth or (name for name, cell in cells.items() if cell.hi - cell.lo <= _FEW):
-            self.axes.append(_Axis(space, point, name, self.axes[-1].part.stop if self.axes else 0, wide))
-        self.has_integers = any(type(cells[axis.name]) is Integers for axis in self.axes)
-        self.start = np.array(list(itertools.chain.from_iterable(axis.start for axis in self.axes)))
+        names = [name for name, cell in cells.items() if _is_smooth(cell)]
+        if not names:
+            names = [name for name, cell in cells.items() if cell.hi - cell.lo <= _FEW_INTEGERS]
+        self._arguments: list[_Argument] = []
+        for name in names:
+            first = self._arguments[-1].part.stop if self._arguments else 0
+            self._arguments.append(_Argument(space, point, name, first, crosses_scales))
+        self.has_integers = any(isinstance(cells[name], Integers) for name in names)
+        self.start: Floats = np.concatenate([np.empty(0), *(argument.start for argument in self._arguments)])
+        """The variables that give about the original point."""
 
-    def point(self, z: Any) -> Point | None:
+    def point(self, z: Floats) -> Point | None:
         """Its boxes of reals hold NumPy floats until `Space.fit` has been over them."""
-        point = self.origin | {axis.name: axis(z) for axis in self.axes}
-        return self.space.fit(point) if self.has_integers else point
+        point = self._origin | {argument.name: argument.box(z) for argument in self._arguments}
+        return self._space.fit(point) if self.has_integers else point

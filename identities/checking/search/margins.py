@@ -2,133 +2,168 @@
 
 import math
 import sys
+from collections.abc import Sequence
 from types import FrameType
-from typing import Any, NamedTuple
+from typing import NamedTuple, TypeVar
 
 import numpy as np
 
-from identities.arithmetic.comparison import plain
-from identities.arithmetic.evaluation import is_ours, state
-from identities.arithmetic.numbers import Real
+from identities.annotations import Array
+from identities.arithmetic.callers import is_engine, module_of
+from identities.arithmetic.evaluation import Evaluation, Mode
+from identities.arithmetic.numbers import Number, Real, without_slopes
 from identities.checking.claims.assessment import Standing, assess_element
-from identities.checking.claims.judge import Judge, parts
-from identities.domains.space import Point, Space, roughly
+from identities.checking.claims.judge import Judge, Part, parts
+from identities.domains.points import Point, read_as_floats
+from identities.domains.space import Space
 from identities.errors import Interruption
-from identities.relations.comparisons import Relation
+from identities.relations.comparisons import Comparison, Relation
 
 PRECISION = 128
+"""Bits, where a probe runs on balls."""
+
 NOISE = 1e-13
 """A float margin this close to 0 may be rounding alone."""
 
-_EVENTS_PER_CALL = 36
-WORK_PER_CALL = 25
-"""Exact operations that take about as long as one call in floats."""
+_WORK_PER_COST = 25
+"""The unit of cost is one call of a short claim in floats, which takes as long as this many exact operations."""
+_CALLS_PER_COST = 36
+"""So does this many function calls inside the claim."""
+_CALLS_PER_ARGUMENT = 5
+_LEAST_COST = 0.4
+_PRICES_PER_DOUBLING = 2
+"""Prices are rounded, so that a few calls more or less in a library do not change what a seed finds."""
+_ABOVE_ANY_MARGIN = 2.0
+
+_Side = TypeVar("_Side", complex, Array)
 
 
 class Reading(NamedTuple):
     """The tightest element of one relation."""
 
-    symbol: str
+    comparison: Comparison | None
+    """None for a truth value, or an exception."""
     margin: float
     gap: float
     """The margin before it is divided by the size of the sides."""
-    size: float
-    """The logarithm of the right side's size."""
+    log_size: float = 0.0
+    """Of the right side."""
+
+    @property
+    def is_inequality(self) -> bool:
+        return self.comparison is not None and self.comparison.is_inequality
+
+    @property
+    def is_strict(self) -> bool:
+        return self.comparison is not None and self.comparison.is_strict
+
+
+_TRUE, _FALSE, _RAISED = Reading(None, 1.0, 1.0), Reading(None, -1.0, -1.0), Reading(None, -1.0, -1.0)
 
 
 class Probe:
     """Evaluates the claim as it was written on floats, or where that cannot work, on short balls."""
 
     def __init__(self, judge: Judge, space: Space, in_floats: bool) -> None:
-        self.judge, self.space, self.in_floats = judge, space, in_floats
+        self._judge = judge
+        self._space = space
+        self._in_floats = in_floats
+        self._options = judge.options(Mode.PROBE, PRECISION)
+        self._cost_per_call = 1.0
         self.calls = 0
         self.cost = 0.0
-        self._cost_per_call = 1.0
 
-    def calibrate(self, points: list[Point]) -> None:
+    def calibrate(self, points: Sequence[Point]) -> None:
         """Give up floats if the claim cannot run on them; and price a call by the function calls that it makes.
 
         That count covers outside code, such as a fit, and unlike a clock it is the same on every run.
         """
-        trials = list(filter(None, map(self, points)))
-        self.in_floats &= 2 * sum(trial[0].symbol == "raises" for trial in trials) <= len(trials)
+        trials = [readings for readings in map(self, points) if readings]
+        self._in_floats &= 2 * sum(readings[0] is _RAISED for readings in trials) <= len(trials)
         for point in points:
             self(point)  # So that imports and caches are not counted below.
-        self.cost, events = 0.0, 0
+        self.cost, calls = 0.0, 0
         if sys.getprofile():  # Leave someone else's profiler running.
             return
 
-        def count(frame: FrameType, event: str, _: Any) -> None:
-            nonlocal events
-            events += event in ("call", "c_call") and not is_ours(frame)
+        def count(frame: FrameType, event: str, _: object) -> None:
+            nonlocal calls
+            if event in ("call", "c_call") and not is_engine(module_of(frame)):
+                calls += 1
 
-        sys.setprofile(count)
-        try:
-            for point in points:
-                self(point)
-        finally:
-            sys.setprofile(None)
-        calls = events / len(points) + 5 * len(self.space.arguments)
-        self._cost_per_call = 2.0 ** (round(2 * math.log2(0.4 + calls / _EVENTS_PER_CALL)) / 2)
-        self.cost = 0.0
+        for point in points:
+            with Evaluation(self._options, self._judge.meter()):
+                self.calls += 1
+                sys.setprofile(count)
+                try:
+                    self._readings(point)
+                finally:
+                    sys.setprofile(None)
+        per_call = calls / len(points) + _CALLS_PER_ARGUMENT * len(self._space.arguments)
+        doublings = math.log2(_LEAST_COST + per_call / _CALLS_PER_COST)
+        self._cost_per_call = 2.0 ** (round(_PRICES_PER_DOUBLING * doublings) / _PRICES_PER_DOUBLING)
+
+    def charge_work(self, work: int) -> None:
+        """Count exact operations that were spent for the search."""
+        self.cost += work / _WORK_PER_COST
 
     def __call__(self, point: Point) -> list[Reading] | None:
-        """None where the input is rejected or cannot be evaluated. Call it inside a rough evaluation."""
-        state.work, state.next_check, state.agreement = 0, 0, PRECISION * 2 // 3
+        """None where the input is rejected or cannot be evaluated."""
         self.calls += 1
+        with Evaluation(self._options, self._judge.meter()) as evaluation:
+            readings = self._readings(point)
+        self.cost += self._cost_per_call + evaluation.meter.work / _WORK_PER_COST
+        return readings
+
+    def _readings(self, point: Point) -> list[Reading] | None:
         try:
-            if self.in_floats:
-                function = self.space.statement.function
-                returned = list(parts(function(**self.judge.fixtures, **self.space.build(point, roughly))))
+            if self._in_floats:
+                arguments = self._space.build(point, read_as_floats)
+                returned = list(parts(self._space.statement.function(**self._judge.fixtures, **arguments)))
             else:
-                returned = self.judge.call(self.space.build(point))
-            return [_read(part) for part in returned if np.size(getattr(part, "left", part))]
+                returned = self._judge.call(self._space.build(point))
+            return [_read(part) for part in returned if np.size(part.left if isinstance(part, Relation) else part)]
         except Interruption:
             return None
         except Exception:
-            return [Reading("raises", -1.0, -1.0, 0.0)]
-        finally:
-            self.cost += self._cost_per_call + state.work / WORK_PER_CALL
+            return [_RAISED]
 
 
-def _read(part: Any) -> Reading:
+def _read(part: Part) -> Reading:
     if not isinstance(part, Relation):
-        margin = 1.0 if np.all(part) else -1.0
-        return Reading("bool", margin, margin, 0.0)
+        return _TRUE if np.all(part) else _FALSE
+    # Elements that are always tied, like a diagonal against itself, would hide the others, and so rank last.
     if part.left.dtype == object or part.right.dtype == object:
-        return min((_read_exact(part, a, b) for a, b in zip(part.left.flat, part.right.flat, strict=True)), key=_rank)
+        readings = (_read_exact(part, a, b) for a, b in zip(part.left.flat, part.right.flat, strict=True))
+        return min(readings, key=lambda reading: reading.margin or _ABOVE_ANY_MARGIN)
     if part.left.ndim == 0:
-        return _read_floats(part.symbol, part.left.item(), part.right.item())
+        return _read_floats(part.comparison, part.left.item(), part.right.item())
     left, right = part.left.ravel() * 1.0, part.right.ravel() * 1.0
-    margins = _gap(part.symbol, left, right) / (abs(left) + abs(right))
-    # Elements that are always tied, like a diagonal against itself, would hide the others.
-    i = np.argmin(np.where(abs(margins) > NOISE, margins, 2.0))
-    return _read_floats(part.symbol, left[i], right[i])
+    margins = _gap(part.comparison, left, right) / (abs(left) + abs(right))
+    i = np.argmin(np.where(abs(margins) > NOISE, margins, _ABOVE_ANY_MARGIN))
+    return _read_floats(part.comparison, left[i], right[i])
 
 
-def _rank(reading: Reading) -> float:
-    return reading.margin or 2.0
+def _gap(comparison: Comparison, left: _Side, right: _Side) -> _Side:
+    if not comparison.is_inequality:
+        return -abs(left - right)
+    return left - right if comparison.is_left_larger else right - left
 
 
-def _gap(symbol: str, left: Any, right: Any) -> Any:
-    return -abs(left - right) if symbol == "=" else left - right if symbol in "≥>" else right - left
-
-
-def _read_floats(symbol: str, left: Any, right: Any) -> Reading:
-    gap, size = float(_gap(symbol, left, right)), abs(left) + abs(right)
+def _read_floats(comparison: Comparison, left: complex, right: complex) -> Reading:
+    gap, size = float(_gap(comparison, left, right)), abs(left) + abs(right)  # type: ignore[arg-type]
     if not (math.isfinite(gap) and size < math.inf):
-        return Reading(symbol, math.inf, math.inf, 0.0)
-    return Reading(symbol, gap / size if size else 0.0, gap, math.log(abs(right)) if right else -math.inf)
+        return Reading(comparison, math.inf, math.inf)
+    return Reading(comparison, gap / size if size else 0.0, gap, math.log(abs(right)) if right else -math.inf)
 
 
-def _read_exact(relation: Relation, a: Any, b: Any) -> Reading:
-    a, b = plain(a), plain(b)
+def _read_exact(relation: Relation, a: Number, b: Number) -> Reading:
+    a, b = without_slopes(a), without_slopes(b)
     standing, margin = assess_element(relation, a, b)
-    if standing is Standing.OPEN and relation.symbol == "≈":
+    if standing is Standing.OPEN and relation.comparison is Comparison.CLOSE:
         margin = math.inf
-    if type(a) is not Real or type(b) is not Real or not b.ball.is_finite():
-        return Reading(relation.symbol, margin, margin, 0.0)
-    size = abs(b.ball.mid())
-    return Reading(
-        relation.symbol, margin, margin * float(abs(a.ball) + size), float(size.log()) if size > 0 else -math.inf
-    )
+    if type(a) is not Real or type(b) is not Real or not b.is_known:
+        return Reading(relation.comparison, margin, margin)
+    size = abs(b.real_ball.mid())
+    log_size = float(size.log()) if size > 0 else -math.inf
+    return Reading(relation.comparison, margin, margin * float(abs(a.real_ball) + size), log_size)

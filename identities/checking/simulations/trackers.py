@@ -1,167 +1,187 @@
-"""Feeds one statistical relation's batches to its sequential test, and puts the state of that test into words."""
+"""Feeds one statistical relation's batches to its sequential test."""
 
-from typing import Any
+import abc
+from collections.abc import Callable
+from typing import NamedTuple
 
 import numpy as np
 
+from identities.annotations import Array
+from identities.checking.simulations.records import DistributionSummary, MeanSummary, Summary
 from identities.errors import StatementError
-from identities.figures import series
-from identities.relations.statistical import Observation
-from identities.result import Figure
-from simulations.sequential.distribution import DistributionTest, law_from_cdf
-from simulations.sequential.mean import BoundedMean, MeanTest, MeanWithMaxStd
+from identities.relations.statistical import DistributionRelation, HasCdf, MeanRelation, StatisticalRelation
+from simulations.arrays import Floats
+from simulations.sequential.distribution import DistributionTest, Law, law_from_cdf
+from simulations.sequential.mean import BoundedMean, BrokenPremise, MeanTest, MeanWithMaxStd
+from simulations.sequential.risks import Risks
 
-_SIDES = {"mean_at_most": (1,), "mean_at_least": (-1,)}
-_SHOWN_ELEMENTS = 64
+_REMEMBERED_ELEMENTS = 64
+_GROWTH_BETWEEN_LOOKS = 1.1
+"""A figure shows the estimates of so many elements, each time the samples have grown by this factor."""
 
 
-class Tracker:
-    def __init__(self, first: Observation) -> None:
-        self.first, self.shape = first, first.batches[0].shape[1:]
-        self.broken = ""
+class Tracker(abc.ABC):
+    def __init__(self, first: StatisticalRelation) -> None:
+        self._first = first
 
-    def update(self, observation: Observation) -> None:
-        if (observation.relation, observation.batches[0].shape[1:]) != (self.first.relation, self.shape):
+    def update(self, relation: StatisticalRelation) -> None:
+        name, shape = relation.function_name, self._first.sample_shape
+        if (name, relation.sample_shape) != (self._first.function_name, shape):
             raise StatementError(
-                f"{observation.relation}() got samples of shape {self.shape}, then {observation.batches[0].shape[1:]}: "
+                f"{name}() got samples of shape {shape}, then {relation.sample_shape}: "
                 "samples run along the first axis, and a simulation returns the same relations at every call."
             )
-        for name in ("value", "within", "bounds", "max_std"):
-            if not np.array_equal(getattr(observation, name), getattr(self.first, name)):
+        for parameter in ("value", "within", "bounds", "max_std"):
+            if not np.array_equal(getattr(relation, parameter, 0), getattr(self._first, parameter, 0)):
                 raise StatementError(
-                    f"{observation.relation}() got another {name} at a later call: it must not depend on the samples."
+                    f"{name}() got another {parameter} at a later call: it must not depend on the samples."
                 )
-        self._feed(*(batch.reshape(len(batch), len(self.first.within)) for batch in observation.batches))
+        self._feed(*(batch.reshape(len(batch), len(relation.within)) for batch in relation.batches))
 
-    def element(self, j: int) -> str:
-        return f"element {[int(i) for i in np.unravel_index(j, self.shape)]}: " if self.shape else ""
+    def element(self, column: int) -> tuple[int, ...]:
+        """The index in one sample of a column of a flattened batch."""
+        return tuple(map(int, np.unravel_index(column, self._first.sample_shape)))
 
-    def _feed(self, *batches: Any) -> None:
-        raise NotImplementedError
+    @property
+    def broken_premise(self) -> BrokenPremise | None:
+        return None
 
-    def status(self) -> tuple[bool, bool]:
-        """Whether any element is refuted, and whether all are confirmed."""
-        raise NotImplementedError
+    @abc.abstractmethod
+    def _feed(self, *batches: Array) -> None:
+        """Each batch has a column for each element."""
 
-    def samples_needed(self) -> float:
-        raise NotImplementedError
+    @property
+    @abc.abstractmethod
+    def is_refuted(self) -> bool:
+        """At any element."""
 
-    def summary(self) -> tuple[list[str], dict[str, Any], Figure]:
-        """For the worst element: what was claimed and what was measured, the same as numbers, and a figure."""
-        raise NotImplementedError
+    @property
+    @abc.abstractmethod
+    def is_confirmed(self) -> bool:
+        """At every element."""
+
+    @abc.abstractmethod
+    def samples_needed(self) -> float: ...
+
+    @abc.abstractmethod
+    def summary(self) -> Summary: ...
+
+
+class _Look(NamedTuple):
+    samples: int
+    estimates: Floats
+    standard_errors: Floats
 
 
 class MeanTracker(Tracker):
-    def __init__(self, first: Observation, alpha: float, beta: float) -> None:
+    def __init__(self, first: MeanRelation, risks: Risks) -> None:
         super().__init__(first)
-        rest = _SIDES.get(first.relation, (1, -1)), alpha, beta
-        self.test: MeanTest
-        if first.bounds is None:
-            self.test = MeanWithMaxStd(first.value, first.within, first.max_std, *rest)
-        else:
-            self.test = BoundedMean(first.value, first.within, *first.bounds, *rest)
-        self.history: list[tuple[int, Any, Any]] = []
+        self._relation = first
+        self._test: MeanTest
+        if first.bounds is not None:
+            self._test = BoundedMean(first.value, first.within, first.bounds, first.claim.sides, risks)
+        elif first.max_std is not None:
+            self._test = MeanWithMaxStd(first.value, first.within, first.max_std, first.claim.sides, risks)
+        self._looks: list[_Look] = []
 
-    def _feed(self, *batches: Any) -> None:
-        self.test.update(batches[0].astype(float, copy=False))
-        self.broken = self.test.broken
-        if self.test.count > (self.history[-1][0] * 1.1 if self.history else 0):
-            shown = slice(_SHOWN_ELEMENTS)
-            self.history.append(
-                (self.test.count, self.test.estimate[shown].copy(), self.test.standard_error[shown].copy())
-            )
+    def _look(self, elements: int | None = None) -> _Look:
+        return _Look(
+            self._test.count, self._test.estimate[:elements].copy(), self._test.standard_error[:elements].copy()
+        )
 
-    def status(self) -> tuple[bool, bool]:
-        return bool(self.test.refuted.any()), bool(self.test.confirmed.all())
+    def _feed(self, *batches: Array) -> None:
+        self._test.update(batches[0].astype(float, copy=False))
+        last_look = self._looks[-1].samples if self._looks else 0
+        if self._test.count > last_look * _GROWTH_BETWEEN_LOOKS:
+            self._looks.append(self._look(_REMEMBERED_ELEMENTS))
+
+    @property
+    def broken_premise(self) -> BrokenPremise | None:
+        return self._test.broken_premise
+
+    @property
+    def is_refuted(self) -> bool:
+        return bool(self._test.refuted.any())
+
+    @property
+    def is_confirmed(self) -> bool:
+        return bool(self._test.confirmed.all())
 
     def samples_needed(self) -> float:
-        return self.test.samples_needed()
+        return self._test.samples_needed()
 
-    def summary(self) -> tuple[list[str], dict[str, Any], Figure]:
-        test, first = self.test, self.first
-        errors = np.max([side * (test.estimate - first.value) / first.within for side in test.sides], axis=0)
+    def summary(self) -> MeanSummary:
+        test, relation = self._test, self._relation
+        errors = np.max([side * (test.estimate - relation.value) / relation.within for side in test.sides], axis=0)
         j = int(np.lexsort((errors, ~test.confirmed, test.refuted))[-1])
-        value, within, estimate, reach = first.value[j], first.within[j], test.estimate[j], 3 * test.standard_error[j]
-        noun = "chance" if first.relation == "probability_is" else "mean"
-        verb = "" if len(test.sides) > 1 else "at most " if test.sides[0] > 0 else "at least "
-        shown = int(np.clip(np.log10(abs(estimate) / within + 1) + 4, 4, 17))
-        lines = [
-            f"{self.element(j)}a {noun} of {verb}{value:.{shown + 2}g}, within {within:g}",
-            f"{estimate:.{shown}g} ± {reach:.2g} (3 standard errors)",
-        ]
-        measures = {"claimed": value, "within": within, "estimate": estimate, "low": estimate - reach}
-
-        history = [(n, means[j], errors[j]) for n, means, errors in self.history if j < _SHOWN_ELEMENTS]
-        counts, means, spreads = np.array([*history, (test.count, estimate, reach / 3)]).T
-        figure = Figure(f"{self.element(j)}The estimate and the claimed band", "samples", noun, [], log_x=True)
-        figure.series.append(series("estimate", "line", counts, means))
-        figure.series.extend(series("± 3 standard errors", "line", counts, means + s * spreads) for s in (3, -3))
-        figure.series.extend(
-            series("claimed ± within", "guide", counts[[0, -1]], value + s * within) for s in test.sides
+        looks = [*self._looks, self._look()] if j < _REMEMBERED_ELEMENTS else [self._look()]
+        return MeanSummary(
+            element=self.element(j),
+            claim=relation.claim,
+            value=relation.value[j],
+            within=relation.within[j],
+            counts=np.array([look.samples for look in looks], dtype=float),
+            estimates=np.array([look.estimates[j] for look in looks]),
+            standard_errors=np.array([look.standard_errors[j] for look in looks]),
         )
-        return lines, measures | {"high": estimate + reach}, figure
 
 
 class DistributionTracker(Tracker):
-    def __init__(self, first: Observation, alpha: float, beta: float) -> None:
+    def __init__(self, first: DistributionRelation, risks: Risks) -> None:
         super().__init__(first)
-        self.tests = [
-            DistributionTest(within, None if first.law is None else self._law(j), alpha / len(first.within), beta)
-            for j, within in enumerate(first.within)
-        ]
+        self._law = first.law
+        each = risks.shared_among(len(first.within))
+        self._tests = [DistributionTest(within, self._law_of(j), each) for j, within in enumerate(first.within)]
 
-    def _law(self, j: int) -> Any:
-        def for_element(function: Any) -> Any:
-            def evaluate(x: Any) -> Any:
-                """A law may have parameters for each element."""
-                try:
-                    values = np.asarray(function(x.reshape(-1, *[1] * len(self.shape))), dtype=float)
-                    return np.broadcast_to(values, (len(x), *self.shape)).T[np.unravel_index(j, self.shape)[::-1]]
-                except (TypeError, ValueError) as error:
-                    raise StatementError(
-                        f"follows(law) must give the CDF at each entry of an array: {error}"
-                    ) from error
+    def _law_of(self, column: int) -> Law | None:
+        if self._law is None:
+            return None
+        cdf = self._law.cdf if isinstance(self._law, HasCdf) else self._law
+        pmf = getattr(self._law, "pmf", None)
+        own_pmf = None if pmf is None else self._for_element(pmf, column)
+        return law_from_cdf(self._for_element(cdf, column), own_pmf, self._first.batches[0].dtype)
 
-            return function and evaluate
+    def _for_element(self, function: Callable[[Array], object], column: int) -> Callable[[Floats], Floats]:
+        """A law may have parameters for each element."""
+        shape = self._first.sample_shape
 
-        law = self.first.law
-        cdf, pmf = for_element(getattr(law, "cdf", law)), for_element(getattr(law, "pmf", None))
-        return law_from_cdf(cdf, pmf, self.first.batches[0].dtype)
+        def evaluate(x: Floats) -> Floats:
+            try:
+                values = np.asarray(function(np.expand_dims(x, tuple(range(1, 1 + len(shape))))), dtype=float)
+                return np.asarray(np.broadcast_to(values, (len(x), *shape)).T[self.element(column)[::-1]])
+            except (TypeError, ValueError) as error:
+                raise StatementError(f"follows(law) must give the CDF at each entry of an array: {error}") from error
 
-    def _feed(self, *batches: Any) -> None:
+        return evaluate
+
+    def _feed(self, *batches: Array) -> None:
         try:
-            for j, test in enumerate(self.tests):
+            for j, test in enumerate(self._tests):
                 if not test.confirmed:
                     test.update(*(batch[:, j] for batch in batches))
         except FloatingPointError as error:
             raise StatementError(f"In follows(), {error}: define it on the whole line.") from None
 
-    def status(self) -> tuple[bool, bool]:
-        return any(test.refuted for test in self.tests), all(test.confirmed for test in self.tests)
+    @property
+    def is_refuted(self) -> bool:
+        return any(test.refuted for test in self._tests)
+
+    @property
+    def is_confirmed(self) -> bool:
+        return all(test.confirmed for test in self._tests)
 
     def samples_needed(self) -> float:
-        return max(test.samples_needed() for test in self.tests)
+        return max(test.samples_needed() for test in self._tests)
 
-    def summary(self) -> tuple[list[str], dict[str, Any], Figure]:
-        j = max(range(len(self.tests)), key=lambda j: (self.tests[j].refuted, self.tests[j].gap))
-        test = self.tests[j]
-        names = ("samples", "law") if test.law else ("first sampler", "second sampler")
-        chance = f"P(X {'<' if test.strictly_below else '≤'} {test.gap_at:.6g})"
-        lines = [
-            f"{self.element(j)}CDFs that differ nowhere by {test.within:g}",
-            f"a largest gap of {test.gap:.3g} ± {test.radius:.2g}, where {chance} is "
-            + " and ".join(f"{p:.4g} for the {name}" for p, name in zip(test.values_at_gap, names, strict=True)),
-        ]
-        measures = {"claimed": 0, "within": test.within, "estimate": test.gap, "low": max(test.gap - test.radius, 0)}
-        figure = Figure(f"{self.element(j)}The two CDFs", "x", "P(X ≤ x)", [])
-        if len(test.cuts):
-            bulk = (test.cdfs[0][1] > 0.004) & (test.cdfs[0][0] < 0.996)
-            style = "steps" if len(test.cuts) < 100 else "line"
-            figure.series.extend(
-                series(n, style, test.cuts[bulk], f[1][bulk]) for n, f in zip(names, test.cdfs, strict=True)
-            )
-        return lines, measures | {"high": min(test.gap + test.radius, 1)}, figure
+    def summary(self) -> DistributionSummary:
+        j = max(range(len(self._tests)), key=lambda j: (self._tests[j].refuted, self._tests[j].gap.size))
+        test = self._tests[j]
+        return DistributionSummary(self.element(j), self._law is not None, test.within, test.gap, test.cdfs)
 
 
-def tracker_for(first: Observation, alpha: float, beta: float) -> Tracker:
-    return (DistributionTracker if first.value is None else MeanTracker)(first, alpha, beta)
+def tracker_for(first: StatisticalRelation, risks: Risks) -> Tracker:
+    if isinstance(first, MeanRelation):
+        return MeanTracker(first, risks)
+    if isinstance(first, DistributionRelation):
+        return DistributionTracker(first, risks)
+    raise TypeError(f"No test is known for {first.function_name}().")

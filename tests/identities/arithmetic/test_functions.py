@@ -4,14 +4,16 @@ import mpmath as mp
 import numpy as np
 import pytest
 from flint import arb
-from hypothesis import given, settings
-from hypothesis import strategies as st
+from hypothesis import given, settings, strategies as st
 from scipy import special, stats
 
 from identities import Beta, Binomial, Gamma, NegativeBinomial, Normal, Poisson, derivative, exact, integral, pi
-from identities.arithmetic.evaluation import evaluation
-from identities.arithmetic.numbers import UFUNCS, Real, Undefined, binary_value
+from identities.arithmetic.calculus import bounding
+from identities.arithmetic.dispatch import UFUNCS
+from identities.arithmetic.evaluation import Evaluation, Options
+from identities.arithmetic.numbers import Real, Undefined
 from identities.catalogue import binomial, linkage
+from identities.domains.points import read_exactly
 from identities.errors import NotDefined, Unsettled
 
 
@@ -23,7 +25,7 @@ def _mpmath_precision():
 
 def contains(x, value, bits=300):
     """Whether the ball of x holds mpmath's value, and has that many good bits."""
-    with evaluation():
+    with Evaluation(Options()):
         truth = arb(mp.nstr(mp.mpf(value), 330, strip_zeros=False))
         truth += arb(0, abs(truth) * arb(2) ** -900)
         return x.ball.overlaps(truth) and (bits == 0 or x.ball.rad() <= (abs(truth) + 1e-99) * arb(2) ** -bits)
@@ -74,11 +76,11 @@ def test_values_and_slopes(function, reference, args):
     def along(i, f, number):
         return lambda t: f(*(t if j == i else number(x) for j, x in enumerate(args)))
 
-    with evaluation(384):
-        assert contains(function(*map(binary_value, args)), reference(*args))
+    with Evaluation(Options(precision=384)):
+        assert contains(function(*map(read_exactly, args)), reference(*args))
         for i, x in enumerate(args):
             if x != int(x) and max(args) < 100:
-                slope = derivative(along(i, function, binary_value), binary_value(x))
+                slope = derivative(along(i, function, read_exactly), read_exactly(x))
                 with mp.workprec(100):
                     expected = mp.diff(along(i, reference, mp.mpf), x)
                 assert slope.ball.rel_accuracy_bits() > 150
@@ -97,12 +99,12 @@ def test_every_ufunc_keeps_its_librarys_conventions(ufunc):
         (1, 1, 1),
         (0.75, 0.5, 0.5),
     ]:
-        with np.errstate(all="ignore"), evaluation(384):
+        with np.errstate(all="ignore"), Evaluation(Options(precision=384)):
             try:
                 expected = ufunc(*args[: ufunc.nin]) if ufunc is not np.reciprocal else 1 / np.float64(args[0])
             except TypeError:  # It takes only integers.
                 continue
-            got = ufunc(*map(binary_value, args[: ufunc.nin]))
+            got = ufunc(*map(read_exactly, args[: ufunc.nin]))
             if np.isfinite(expected) and type(got) is not Undefined:
                 assert float(got) == pytest.approx(float(expected), rel=1e-12, abs=1e-15)
                 compared += 1
@@ -129,7 +131,7 @@ EXPRESSIONS = st.recursive(
 
 def evaluate(expression, side):
     if isinstance(expression, float):
-        return (binary_value, mp.mpf)[side](expression)
+        return (read_exactly, mp.mpf)[side](expression)
     return expression[0][side](*(evaluate(part, side) for part in expression[1:]))
 
 
@@ -137,7 +139,7 @@ def evaluate(expression, side):
 @given(EXPRESSIONS, st.sampled_from([20, 53, 128]))
 def test_the_ball_always_contains_the_true_value(expression, precision):
     try:
-        with evaluation(precision):
+        with Evaluation(Options(precision=precision)):
             got = evaluate(expression, 0)
         if type(got) is Real and got.ball.is_finite() and abs(got.ball) < 1e100:
             truth = evaluate(expression, 1)
@@ -175,9 +177,9 @@ np.gradient(V); np.sinc(V)
 def test_routines_agree_with_numpy(text):
     arrays = {"A": A, "TALL": TALL, "V": V, "Z": Z}
     expected = eval(text, {"np": np, "la": np.linalg, **arrays})
-    with evaluation(384) as state:
+    with Evaluation(Options(precision=384)) as evaluation:
         got = eval(text, {"np": np, "la": np.linalg, **{name: exact(x.tolist()) for name, x in arrays.items()}})
-        assert not (state.converted or state.inexact)
+        assert not (evaluation.findings.float_code_at or evaluation.findings.float_entered_at)
         assert np.shape(got) == np.shape(expected)
         np.testing.assert_allclose(np.asarray(got, dtype=complex), expected, rtol=1e-11, atol=1e-13)
 
@@ -218,9 +220,9 @@ def test_slopes_through_linear_algebra(f):
 )
 @pytest.mark.parametrize("careful", [False, True])
 def test_integrals(f, a, b, value, is_estimated, careful):
-    with evaluation(384, careful=careful, trusting=True) as state:
+    with Evaluation(Options(precision=384, written_floats=None)) as evaluation, bounding.careful(careful):
         assert contains(integral(f, a, b), value(), bits=95)
-        assert state.estimated == is_estimated
+        assert evaluation.findings.estimated == is_estimated
 
 
 def test_an_integral_can_be_differentiated():
@@ -236,7 +238,7 @@ def test_an_integral_can_be_differentiated():
         (lambda: 1 - special.k1(exact(1)), "0.3980927698027654252624600"),
         (lambda: (np.sqrt(exact(10)) + 3) / (6 * np.sqrt(2 * pi)), "0.4097321837023963429905688"),
         (lambda: Binomial(100, exact("1/2")).cdf(55), "0.8643734879630826346480881"),
-        (lambda: Normal().cdf(binary_value(1.1)), "0.8643339390536173441761032"),
+        (lambda: Normal().cdf(read_exactly(1.1)), "0.8643339390536173441761032"),
         (lambda: Binomial(100, exact("0.74")).pmf(74), "0.09063344220618140330434222"),
         (lambda: binomial.distance_to_poisson(100, exact("0.01")), "0.002775294717426676592496203"),
         (lambda: linkage.estimate(), "0.6268214978709824142134659"),

@@ -7,7 +7,8 @@ import pytest
 from scipy import stats
 
 from simulations.sequential.distribution import DistributionTest, law_from_cdf
-from simulations.sequential.mean import BoundedMean, MeanWithMaxStd
+from simulations.sequential.mean import BOTH_SIDES, BoundedMean, Bounds, MeanWithMaxStd
+from simulations.sequential.risks import DEFAULT_RISKS, Risks
 
 RUNS, RATE = 2000, 0.05
 ALLOWED = stats.binom.ppf(0.999, RUNS, RATE)
@@ -42,12 +43,14 @@ def assert_calibrated(counts, error):
     assert right > 0.9 * RUNS
 
 
-# The columns share alpha, so each gets RATE.
+# The columns share the risk of a false alarm, so each gets RATE.
 @pytest.mark.parametrize("error", [0, 1, -1])
 @pytest.mark.parametrize("law", BOUNDED)
 def test_bounded_mean(law, error):
     (draw, mean), each = BOUNDED[law], np.ones(RUNS)
-    test = BoundedMean((mean + 0.05 * error) * each, 0.05 * each, 0 * each, each, (1, -1), RATE * RUNS, RATE)
+    test = BoundedMean(
+        (mean + 0.05 * error) * each, 0.05 * each, Bounds(0 * each, each), BOTH_SIDES, Risks(RATE * RUNS, RATE)
+    )
     assert_calibrated(ever(test, draw), error)
 
 
@@ -55,7 +58,7 @@ def test_bounded_mean(law, error):
 @pytest.mark.parametrize("law", UNBOUNDED)
 def test_mean_with_max_std(law, error):
     each = np.ones(RUNS)
-    test = MeanWithMaxStd(0.1 * error * each, 0.1 * each, each, (1, -1), RATE * RUNS, RATE)
+    test = MeanWithMaxStd(0.1 * error * each, 0.1 * each, each, BOTH_SIDES, Risks(RATE * RUNS, RATE))
     test._to_break = np.inf  # One run's broken premise would stop them all.
     assert_calibrated(ever(test, UNBOUNDED[law]), error)
 
@@ -77,7 +80,7 @@ STREAMS = {
 def test_distribution(name, error):
     (draw, cdf), rng, counts = STREAMS[name], np.random.default_rng(0), np.zeros(2)
     for _ in range(RUNS):
-        test = DistributionTest(0.25, cdf and law_from_cdf(cdf), RATE, RATE)
+        test = DistributionTest(0.25, cdf and law_from_cdf(cdf), Risks(RATE, RATE))
         while not (test.refuted or test.confirmed):
             test.update(*draw(rng, 16 + test.count // 2, 0.25 * error))
         counts += test.refuted, test.confirmed
@@ -86,8 +89,8 @@ def test_distribution(name, error):
 
 def test_memory_does_not_grow_with_the_samples():
     rng, one = np.random.default_rng(0), np.ones(1)
-    mean = BoundedMean(one / 2, one / 1e5, 0 * one, one, (1, -1), 1e-9, 1e-6)
-    distribution = DistributionTest(0.01, law_from_cdf(lambda x: x), 1e-9, 1e-6)
+    mean = BoundedMean(one / 2, one / 1e5, Bounds(0 * one, one), BOTH_SIDES, DEFAULT_RISKS)
+    distribution = DistributionTest(0.01, law_from_cdf(lambda x: x), DEFAULT_RISKS)
     tracemalloc.start()
     for _ in range(200):
         mean.update(batch := rng.random((50_000, 1)))

@@ -1,0 +1,162 @@
+"""Proven bounds on an integral, by FLINT's adaptive Gauss–Legendre rule."""
+
+import functools
+from collections.abc import Callable
+from typing import NamedTuple
+
+from flint import acb, arb, ctx
+
+from identities.arithmetic.calculus.bounding import forcing, is_careful
+from identities.arithmetic.calculus.integrand import GUARD_BITS, PROBE_BITS, Integrand, Ray, is_approximate, wanted_bits
+from identities.arithmetic.evaluation import current
+from identities.arithmetic.numbers import Ball, Real
+from identities.arithmetic.span import hull
+
+OUTWARDS, INWARDS = 1, -1
+"""The directions of a tail: towards infinity, or towards a singular end."""
+
+_DEPTH = 1500
+"""A tail is enclosed over distances from e^−1500, or up to e^1500."""
+_LEAST_DEPTH, _DEPTH_SHORT_OF_BLUR = 2, 8
+"""Nats. Towards an end that is itself a ball, a tail stops this far short of the ball's radius."""
+_BITS_PER_NAT, _MAX_POINT_EXTRA_BITS = 3, 600
+"""Precision added along a tail."""
+
+_CAREFUL_EVALUATIONS, _QUICK_EVALUATIONS, _PROBE_EVALUATIONS = 30_000, 10_000, 2500
+_SIZE_PROBES = (0.00037, 0.1273, 0.4829, 0.9361)
+"""Shares of the range at which the size of an integrand is read."""
+_FLOAT_BITS, _FLOAT_INTEGRAL_BITS = 40, 48
+"""The bits that an approximate integrand has, and those that its integral aims for."""
+_ROUNDING_BITS = 8
+"""About what the rounding of an integrand's own steps costs."""
+_ABSOLUTE_TOLERANCE_BITS = 10
+"""How far the absolute tolerance lies below the relative one, in units of the integrand's size."""
+_ACCURACY_MARGIN = 256
+"""An enclosure is accurate if it is this many times narrower than agreement needs."""
+_BREAK_BITS, _POINT_BITS = 24, 16
+"""A ball this far below the accuracy can be stepped over, and one this much narrower still is a point."""
+_SINGULARITY_FACTOR = 2**20
+"""How many times its neighbours' values an integrand is guessed to reach in a tiny ball round a singularity."""
+
+_Sampled = Callable[[Ball, bool], Ball]
+"""An integrand of balls. It is told whether the ball is wide, so that only a bound is wanted."""
+
+
+class Enclosure(NamedTuple):
+    ball: arb
+    is_accurate: bool
+
+
+def enclose_between(f: Integrand, a: Real, b: Real) -> Enclosure:
+    return _enclose(Ray(f, a, b - a), 1)
+
+
+def _evaluations_allowed() -> int:
+    if is_careful():
+        return _CAREFUL_EVALUATIONS
+    return _PROBE_EVALUATIONS if current().is_probe else _QUICK_EVALUATIONS
+
+
+def _enclose(g: _Sampled, length: float) -> Enclosure:
+    """∫ g over [0, length]."""
+    bits = PROBE_BITS if current().is_probe else wanted_bits()
+    tiny = length * 2.0 ** -(bits + _BREAK_BITS)
+
+    def on_ball(t: acb, analytic: bool) -> acb:
+        if analytic:
+            return acb(g(t, True))
+        if not t.rad() > tiny * 2.0**-_POINT_BITS:
+            return acb(g(t.real, False))
+        value = g(hull(t.real), True)
+        return acb(value if value.is_finite() or t.rad() > tiny else _across_break(g, t.real))
+
+    with ctx.workprec(bits + 2 * GUARD_BITS):
+        size = _size(g, length)
+        tolerance = arb(2) ** -(_FLOAT_INTEGRAL_BITS if is_approximate() else bits)
+        try:
+            ball = acb.integral(
+                on_ball,
+                0,
+                length,
+                rel_tol=tolerance,
+                abs_tol=size * tolerance * 2.0**-_ABSOLUTE_TOLERANCE_BITS,
+                eval_limit=_evaluations_allowed(),
+                depth_limit=_evaluations_allowed(),
+                use_heap=True,
+            ).real
+        except SystemError as error:
+            raise _root_cause(error) from None
+    needed = (ball.abs_lower() + size) * arb(2) ** -current().agreement
+    return Enclosure(ball, ball.rad() <= needed / _ACCURACY_MARGIN)
+
+
+def _size(g: _Sampled, length: float) -> arb:
+    """About how large the integrand is, to give the absolute tolerance a scale."""
+    values = [g(arb(length * share), False) for share in _SIZE_PROBES]
+    size = sum((value.abs_lower() for value in values if value.is_finite()), arb(0)).upper()
+    if size.is_zero():  # It cancels, as Im(f·conj f) does, and its rounding error shows the size of its terms.
+        good_bits = _FLOAT_BITS if is_approximate() else ctx.prec - _ROUNDING_BITS
+        size = (min(value.rad() for value in values) * arb(2) ** good_bits).upper()
+    if size.is_zero():
+        size = g(hull(arb(0), arb(length)), True).abs_upper()
+    return size if size > 0 and size.is_finite() else _next_to_nothing() ** 2
+
+
+def _next_to_nothing() -> arb:
+    """So small that FLINT gives only a bound on an exponential below it."""
+    return arb(2) ** -(2**60)
+
+
+def _root_cause(error: BaseException) -> BaseException:
+    """FLINT hands back the integrand's exception wrapped in `SystemError`s."""
+    while isinstance(error, SystemError) and (inner := error.__cause__ or error.__context__):
+        error = inner
+    return error
+
+
+def _across_break(g: _Sampled, t: arb) -> arb:
+    """A bound over a tiny ball that holds a jump, from both branches; or an estimate, where it holds a singularity."""
+    branches = []
+    for sign in (-1, 0, 1):
+        with forcing(sign):
+            branches.append(g(t, True).real)
+    if all(branch.is_finite() for branch in branches):
+        return functools.reduce(arb.union, branches)
+    if is_careful():
+        return arb.nan()
+    current().findings.note_estimate()
+    beside = (g((t.mid() + side * 3 * t.rad()).mid(), False) for side in (-1, 1))
+    return arb(0, _SINGULARITY_FACTOR * sum(value.abs_upper() for value in beside))
+
+
+def enclose_tail(ray: Ray, direction: int) -> arb:
+    """∫ of the ray over distances e^(direction·u) for u ≥ 0: enclosed up to a depth, and negligible beyond it."""
+
+    def g(u: Ball, is_wide: bool) -> Ball:
+        distance = (direction * u).exp()
+        return distance * ray(distance, is_wide, _extra_bits(ray, direction, u, is_wide))
+
+    depth = float(_DEPTH)
+    if direction == INWARDS and not ray.end.is_rational and (blur := ray.end.ball.rad()) > 0:
+        depth = min(depth, float((ray.step.ball.abs_lower() / blur).log()) - _DEPTH_SHORT_OF_BLUR)
+    if not depth > _LEAST_DEPTH:
+        return arb.nan()
+    before, last = (g(hull(arb(u)), True).abs_upper() for u in (depth - 1, depth))
+    if last < _next_to_nothing() and last <= before:  # Such a bound need not fall.
+        return _enclose(g, depth).ball + arb(0, last)
+    if not last < before:
+        return arb.nan()
+    body = _enclose(g, depth).ball
+    tail = 4 * last / (before / last).log()  # Four times what is left if it goes on falling at this rate.
+    is_negligible = tail <= body.abs_upper() * arb(2) ** -(current().agreement // 2)
+    return body + arb(0, tail) if is_negligible else arb.nan()
+
+
+def _extra_bits(ray: Ray, direction: int, u: Ball, is_wide: bool) -> int:
+    """Far out, exp(−x²) needs bits for its exponent; near 0, (1 − cos x)/x² needs them for what cancels."""
+    if direction == INWARDS and ray.end.sign():
+        return 0
+    extra = _BITS_PER_NAT * max(0, int(float(u.real) + float(u.rad())))
+    if is_wide:
+        return extra
+    return min(extra, _MAX_POINT_EXTRA_BITS) if direction == INWARDS else 0

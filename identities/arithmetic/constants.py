@@ -1,0 +1,31 @@
+"""Exact constants, for users. To a type checker they are the scalars and arrays that they behave as."""
+
+from collections.abc import Sequence
+from typing import cast, overload
+
+from flint import arb
+
+from identities.annotations import Array, Numbers, RealNumber, Scalar
+from identities.arithmetic.arrays import as_exact, unquoted
+from identities.arithmetic.conversion import Floats
+from identities.arithmetic.numbers import PI, Constant
+
+pi = cast(Scalar, PI)
+e = cast(Scalar, Constant(arb.const_e))
+euler_gamma = cast(Scalar, Constant(arb.const_euler))
+
+
+@overload
+def exact(x: int) -> int: ...
+@overload
+def exact(x: RealNumber | str) -> Scalar: ...  # type: ignore[overload-overlap]
+@overload
+def exact(x: complex) -> complex: ...
+@overload
+def exact(x: Array | Sequence[Numbers | Sequence[Numbers | str]]) -> Array: ...
+def exact(x: object) -> object:
+    """A constant as an exact value: `exact(163)`, `exact("0.409")`, `exact("1/3")`, or an array of such.
+
+    A float that is not plainly exact, such as 0.1, is still known to only about 12 digits: quote it.
+    """
+    return as_exact(unquoted(x), Floats.WRITTEN)

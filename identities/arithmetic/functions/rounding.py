@@ -1,0 +1,78 @@
+"""Rounding to integers, and arithmetic on them."""
+
+import math
+import operator
+from collections.abc import Callable
+
+import numpy as np
+from flint import fmpq
+
+from identities.arithmetic.comparison import as_ordered, compare
+from identities.arithmetic.numbers import (
+    HALF,
+    ONE,
+    Infinity,
+    Number,
+    Real,
+    Undefined,
+    as_index,
+    from_ball,
+    rational,
+    without_slopes,
+)
+from identities.errors import Unsettled
+
+_MAX_RADIUS = 0.25
+"""A wider ball may come near two integers."""
+
+
+def floor(x: Number) -> Number:
+    if type(x) is not Real:
+        x = without_slopes(x)
+        if type(x) is Undefined:
+            return x
+        x = as_ordered(x)
+    if isinstance(x, Infinity):
+        return x
+    if x.is_rational:
+        return Real(fmpq(x.ratio.floor()))
+    if not x.real_ball.rad() < _MAX_RADIUS:
+        raise Unsettled("a value to be rounded is not known well enough")
+    nearest = from_ball((x.real_ball.mid() + 0.5).mid().floor().mid())
+    return nearest if compare(x, nearest) >= 0 else nearest - ONE
+
+
+def ceil(x: Number) -> Number:
+    return -floor(-x)
+
+
+def trunc(x: Number) -> Number:
+    return floor(x) if x >= 0 else ceil(x)
+
+
+def rint(x: Number) -> Number:
+    """Round to the nearest integer, and halves to the even one."""
+    above = floor(x + HALF)
+    return above - ONE if type(above) is Real and above - x == HALF and above % 2 == ONE else above
+
+
+def _on_integers(op: Callable[[int, int], int]) -> Callable[[Number, Number], Number]:
+    return lambda a, b: rational(op(as_index(a), as_index(b)))
+
+
+UFUNCS: dict[np.ufunc, Callable[..., Number]] = {
+    np.floor: floor,
+    np.ceil: ceil,
+    np.trunc: trunc,
+    np.rint: rint,
+    np.floor_divide: lambda a, b: floor(a / b),
+    np.remainder: lambda a, b: a - b * floor(a / b),
+    np.fmod: lambda a, b: a - b * trunc(a / b),
+    np.gcd: _on_integers(math.gcd),
+    np.lcm: _on_integers(math.lcm),
+    np.bitwise_and: _on_integers(operator.and_),
+    np.bitwise_or: _on_integers(operator.or_),
+    np.bitwise_xor: _on_integers(operator.xor),
+    np.right_shift: _on_integers(operator.rshift),
+    np.left_shift: lambda a, b: a * 2**b,
+}

@@ -1,0 +1,40 @@
+"""What an exception in the user's code says about their statement."""
+
+import traceback
+from dataclasses import dataclass
+
+from identities.arithmetic.callers import is_engine, module_of, package_of, place
+from identities.errors import StatementError
+
+FLOATING_POINT_LIBRARIES = ("scipy", "sklearn", "numba", "pandas", "jax", "torch")
+
+_SLIPS = (TypeError, NameError, AttributeError, ImportError)
+
+
+@dataclass(frozen=True)
+class Raised:
+    kind: type[Exception]
+    message: str
+    line: str
+    """The innermost line of the user's code in the traceback."""
+
+    def __str__(self) -> str:
+        head = f"{self.kind.__name__} at {self.line}"
+        return f"{head}: {self.message}" if self.message else head
+
+
+def where_raised(error: BaseException) -> str:
+    steps = list(traceback.walk_tb(error.__traceback__))
+    libraries = ("numpy", *FLOATING_POINT_LIBRARIES)
+    users = [
+        (frame, line) for frame, line in steps if not is_engine(module_of(frame)) and package_of(frame) not in libraries
+    ]
+    return place(*(users or steps)[-1])
+
+
+def as_failure(error: Exception) -> Raised:
+    """Refuses an exception that shows a slip in the code, since that says nothing of the mathematics."""
+    raised = Raised(type(error), str(error), where_raised(error))
+    if isinstance(error, _SLIPS):
+        raise StatementError(f"The code raised {raised}") from error
+    return raised

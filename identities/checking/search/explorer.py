@@ -1,0 +1,84 @@
+"""What the stages of the search share: a budget, the best points so far, and the way to the judge."""
+
+import math
+import time
+from collections.abc import Callable, Hashable
+from random import Random
+from typing import NamedTuple
+
+from identities.checking.search.margins import NOISE, Probe, Reading
+from identities.domains.points import Point
+from identities.domains.space import Space
+from identities.relations.comparisons import Comparison
+
+_EQUALITY_NOISE = 1e-9
+"""Sides that are equal in truth may differ by this share in floats."""
+_MAX_ALARMS, _LATER_ALARMS = 40, 16
+"""Once the judge has cleared 40 points of a stage, it is shown only one in 16."""
+_NATS_PER_NICHE, _MAX_NATS = 40, 760.0
+"""Results whose sizes differ by this much compete apart. Beyond the doubles, all share one niche."""
+
+
+class BudgetSpent(Exception):
+    """Ends a stage."""
+
+
+class Champion(NamedTuple):
+    margin: float
+    point: Point
+
+
+class Explorer:
+    def __init__(
+        self, space: Space, probe: Probe, random: Random, propose: Callable[[Point], None], deadline: float
+    ) -> None:
+        """`propose` shows a point to the judge, and raises if it is a counterexample."""
+        self.space = space
+        self.probe = probe
+        self.random = random
+        self.champions: dict[Hashable, Champion] = {}
+        """The lowest margin seen in each niche: a relation, the sizes, and the magnitude of the result."""
+        self._propose = propose
+        self._deadline = deadline
+        self._max_cost = 0.0
+        self._alarms = 0
+
+    def begin_stage(self, budget: float) -> None:
+        """The budget is in a probe's units of cost, not in seconds, so that a seed repeats."""
+        self._max_cost, self._alarms = self.probe.cost + budget, 0
+
+    def charge_step(self) -> None:
+        """Pay for a step of the search's own, so that a stage ends even if it never reaches the probe."""
+        self.probe.cost += 1
+
+    def measure(self, point: Point) -> list[Reading]:
+        """Empty where the input is rejected or cannot be evaluated."""
+        if self.probe.cost > self._max_cost or time.monotonic() > self._deadline:
+            raise BudgetSpent
+        return self.probe(point) or []
+
+    def alarm(self, point: Point) -> None:
+        """Report a point that looks like a counterexample."""
+        self._alarms += 1
+        if self._alarms <= _MAX_ALARMS or self._alarms % _LATER_ALARMS == 0:
+            self._propose(point)
+
+    def visit(self, point: Point) -> list[Reading]:
+        """Measure a point, raise the alarm if it seems to fail, and keep it if it is the best of its niche."""
+        readings = self.measure(point)
+        for i, reading in enumerate(readings):
+            if _seems_to_fail(reading):
+                self.alarm(point)
+                break
+            if reading.margin < math.inf and (reading.is_inequality or reading.comparison is Comparison.CLOSE):
+                magnitude = round(max(-_MAX_NATS, min(reading.log_size, _MAX_NATS)) / _NATS_PER_NICHE)
+                niche = (i, magnitude, *(point[name].item() for name in self.space.sizes))
+                if niche not in self.champions or reading.margin <= self.champions[niche].margin:
+                    self.champions[niche] = Champion(reading.margin, point)
+        return readings
+
+
+def _seems_to_fail(reading: Reading) -> bool:
+    if reading.margin == 0:
+        return reading.is_strict
+    return reading.margin < -(_EQUALITY_NOISE if reading.comparison is Comparison.EQUAL else NOISE)

@@ -1,0 +1,130 @@
+"""Arguments as plain Python data, which is how `@example` takes them and a result gives them, and as source text."""
+
+from collections.abc import Mapping
+from fractions import Fraction
+from typing import Any, TypeAlias
+
+import numpy as np
+
+from identities.arithmetic.arrays import has_exact, unquoted
+from identities.arithmetic.evaluation import outside_claims
+from identities.arithmetic.numbers import Complex, Infinity, Real, Undefined
+from identities.domains.cells import Cell
+from identities.domains.kinds import Drawn, numbers_in
+from identities.domains.points import Point, read_exactly
+from identities.domains.space import Space
+from identities.errors import NotDefined, StatementError
+
+Values: TypeAlias = Mapping[str, object]
+"""Plain data for each argument."""
+
+_LONGEST_SHOWN_INTEGER = 1e16
+"""From here on, a whole double reads better as a float."""
+
+
+def as_python(x: object) -> object:
+    """Exact arguments as ints, floats, complex numbers and lists; a `Fraction` where no double is exact."""
+    if isinstance(x, np.ndarray) and has_exact(x):
+        return as_python(x.tolist())
+    if type(x) is list or type(x) is tuple:
+        return type(x)(map(as_python, x))
+    if isinstance(x, dict):
+        return {key: as_python(item) for key, item in x.items()}
+    if type(x) is Complex:
+        return complex(x.real.nearest(), x.imag.nearest())
+    if type(x) is Real:
+        fraction, double = x.fraction(), x.nearest()
+        if fraction.denominator == 1 and (abs(double) < _LONGEST_SHOWN_INTEGER or double != fraction):
+            return int(fraction)
+        return double if double == fraction else fraction
+    if type(x) is Infinity:
+        return x.nearest()
+    return float("nan") if type(x) is Undefined else x
+
+
+def values_at(space: Space, point: Point) -> dict[str, object]:
+    """The arguments at a point, in the form that `admit` takes back."""
+    values = {}
+    for name in space.arguments:
+        domain = space.domains[name]
+        if isinstance(domain, Drawn):
+            values[name] = domain.values[point[name].item()]
+        else:
+            values[name] = as_python(outside_claims(domain.build, point[name], read_exactly))
+    return values
+
+
+def as_source(x: object, is_quoted: bool = True) -> str:
+    """Source text for plain data. A quoted fraction, "1/3", needs no import."""
+    if isinstance(x, np.ndarray):
+        return f"np.array({as_source(x.tolist(), is_quoted)})"
+    if type(x) is list or type(x) is tuple:
+        items = ", ".join(as_source(item, is_quoted) for item in x)
+        if type(x) is list:
+            return f"[{items}]"
+        return f"({items},)" if len(x) == 1 else f"({items})"
+    if isinstance(x, Fraction) and is_quoted:
+        return f'"{x}"'
+    if isinstance(x, float) and not np.isfinite(x):
+        return f'float("{x}")'
+    if isinstance(x, np.generic):
+        return as_source(x.item(), is_quoted)
+    name = getattr(x, "__name__", None)
+    if name is None:
+        return repr(x)
+    if vars(np).get(name) is x:
+        return f"np.{name}"
+    return f"scipy.special.{name}" if isinstance(x, np.ufunc) else str(name)
+
+
+def sources(space: Space, values: Values) -> dict[str, str]:
+    """A strategy's own fractions are not quoted, since a string may be one of its values too."""
+    return {name: as_source(x, not isinstance(space.domains[name], Drawn)) for name, x in values.items()}
+
+
+def admit(space: Space, values: Values) -> dict[str, object]:
+    """Exact arguments from plain data, which must lie in the domains. Sizes follow from the shapes."""
+    strangers = sorted(values.keys() - space.domains.keys())
+    if strangers:
+        raise StatementError(
+            f"@example names {strangers[0]!r}, which is not a drawn argument of {space.statement.name}."
+        )
+    admitted = {name: _read(space, name, value) for name, value in values.items()}
+    integers = {name: int(x) for name, x in admitted.items() if name in space.integer_names and not np.ndim(x)}
+    for name, domain in space.domains.items():
+        if name in admitted and not isinstance(domain, Drawn):
+            _match_shape(space, name, admitted[name].shape, integers)
+    admitted = {name: read_exactly(size) for name, size in integers.items()} | admitted
+    for name, domain in space.domains.items():
+        if name in admitted and not isinstance(domain, Drawn):
+            are_ends_known = all(end in integers for end in domain.ends)
+            cell = domain.cell.given(integers) if are_ends_known else space.widest_cell(name)
+            admitted[name] = _inside(space, name, admitted[name], cell)
+            if admitted[name] is None:
+                given = values.get(name, integers.get(name))
+                raise StatementError(f"@example({name}={given!r}) lies outside the domain of {name}.")
+    missing = [name for name in space.arguments if name not in admitted]
+    if missing:
+        raise StatementError(f"@example gives no value for {missing[0]!r}: it needs every drawn argument.")
+    return {name: admitted[name] for name in space.arguments}
+
+
+def _read(space: Space, name: str, value: object) -> Any:
+    if isinstance(space.domains[name], Drawn):
+        return numbers_in(value, read_exactly)
+    return read_exactly(unquoted(value))
+
+
+def _match_shape(space: Space, name: str, shape: tuple[int, ...], integers: dict[str, int]) -> None:
+    """Check a value's shape against the sizes known, and add to them those that it shows."""
+    axes = space.domains[name].shape
+    expected = [integers.setdefault(a, n) if isinstance(a, str) else a for a, n in zip(axes, shape, strict=False)]
+    if len(axes) != len(shape) or tuple(expected) != shape:
+        raise StatementError(f"@example gives {name} the shape {shape}, which does not fit {axes} with {integers}.")
+
+
+def _inside(space: Space, name: str, value: Any, cell: Cell) -> object | None:
+    try:
+        return space.domains[name].admit(value, cell)
+    except NotDefined:
+        return None
