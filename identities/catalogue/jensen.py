@@ -50,7 +50,7 @@ CONVEX = st.sampled_from([np.square, np.exp, np.abs, minus_log])
 def jensen_finite(phi: Convex, x: Array) -> Relation:
     """φ(mean of xᵢ) ≤ mean of φ(xᵢ)"""
     x = in_domain(phi, x)
-    return at_most(phi(np.mean(x)), np.mean(phi(x)))
+    return at_most(phi(x.mean()), np.mean(phi(x)))
 
 
 @claim(phi=CONVEX, n=integer(1, 4), coefficients=vector("n"), a=real(), b=real())
@@ -58,7 +58,7 @@ def jensen_integral(phi: Convex, coefficients: Array, a: Scalar, b: Scalar) -> R
     """φ(∫ₐᵇ g / (b−a)) ≤ ∫ₐᵇ φ(g) / (b−a), here for polynomials g"""
     assume(a < b)
 
-    def g(x: Scalar) -> Scalar:
+    def g(x: Scalar) -> Array:
         value = np.polyval(coefficients, x)
         return 1 + value**2 if phi is minus_log else value
 

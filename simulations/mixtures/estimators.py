@@ -1,28 +1,45 @@
-"""The scikit-learn face of each family: its parameters, and its fitted attributes in the data's own units."""
+"""The scikit-learn face of each family: its parameters, and its fitted attributes in the data's own units.
+
+Pickles name this module and the estimators' attributes, so neither may change.
+"""
 
 import warnings
 from collections.abc import Callable
 from numbers import Integral, Real
-from typing import Any, ClassVar
+from typing import ClassVar, Literal
 
 import numpy as np
-from sklearn.utils import ClassifierTags
-from sklearn.utils._param_validation import Interval, StrOptions
+from numpy.typing import ArrayLike
+from sklearn.utils import ClassifierTags, Tags
 
-from simulations.em.driver import Run
-from simulations.mixtures.base import Mixture, check_initial
-from simulations.mixtures.families import gaussian, multinomial
-from simulations.mixtures.families.gaussian import KINDS, Gaussians
+from simulations.arrays import Floats, Indices
+from simulations.mixtures.data.rows import Data
+from simulations.mixtures.data.subsample import Subsample
+from simulations.mixtures.data.validation import check_initial
+from simulations.mixtures.families import multinomial
+from simulations.mixtures.families.family import GivenStart, Scorer
+from simulations.mixtures.families.gaussian import collapse, gaussians
+from simulations.mixtures.families.gaussian.coordinates import Coordinates, coordinates_for
+from simulations.mixtures.families.gaussian.covariance import Covariance
+from simulations.mixtures.families.gaussian.gaussians import Gaussians
+from simulations.mixtures.families.gaussian.starts import RECIPES, StartKind
+from simulations.mixtures.families.gaussian.steps import make_scorer
 from simulations.mixtures.families.multinomial import Multinomials
+from simulations.mixtures.mixture import Mixture, RandomState
+from simulations.mixtures.restarts.race import Fit
+from simulations.private import Interval, StrOptions
 
+# The rows of the sample on which starts are tried: at least so many in all, for each column, and for each component.
 _SAMPLE = 2000
+_ROWS_PER_COLUMN = 10
+_ROWS_PER_GAUSSIAN, _ROWS_PER_FULL_GAUSSIAN_AND_COLUMN, _ROWS_PER_MULTINOMIAL = 60, 12, 200
 
 
 class CollapseWarning(UserWarning):
     """A Gaussian component has shrunk onto a point or a plane, so its likelihood is set by the covariance floor."""
 
 
-class GaussianMixture(Mixture):
+class GaussianMixture(Mixture[Gaussians]):
     """A mixture of normal laws, with the parameters and attributes of scikit-learn's class of this name.
 
     Parameters that differ from it:
@@ -35,30 +52,35 @@ class GaussianMixture(Mixture):
     - `verbose`: show a progress bar. `verbose_interval` is accepted and has no effect.
     """
 
-    _parameter_constraints: ClassVar[dict[str, Any]] = Mixture._parameter_constraints | {
-        "covariance_type": [StrOptions(set(KINDS))],
+    _constraints: ClassVar[dict[str, list[object]]] = Mixture._constraints | {
+        "covariance_type": [StrOptions({kind.value for kind in Covariance})],
         "reg_covar": [Interval(Real, 0, None, closed="left"), StrOptions({"auto"})],
-        "init_params": [StrOptions(set(gaussian.RECIPES))],
+        "init_params": [StrOptions(set(RECIPES))],
         "means_init": ["array-like", None],
         "precisions_init": ["array-like", None],
         "warm_start": ["boolean"],
         "verbose_interval": [Interval(Integral, 1, None, closed="left")],
     }
 
+    means_: Floats
+    covariances_: Floats
+    precisions_: Floats
+    precisions_cholesky_: Floats
+
     def __init__(
         self,
         n_components: int = 1,
         *,
-        covariance_type: str = "full",
+        covariance_type: Literal["full", "tied", "diag", "spherical"] = "full",
         tol: float = 1e-4,
-        reg_covar: float | str = "auto",
+        reg_covar: float | Literal["auto"] = "auto",
         max_iter: int = 10_000,
-        n_init: int | str = "auto",
-        init_params: str = "auto",
-        weights_init: Any = None,
-        means_init: Any = None,
-        precisions_init: Any = None,
-        random_state: Any = None,
+        n_init: int | Literal["auto"] = "auto",
+        init_params: StartKind = "auto",
+        weights_init: ArrayLike | None = None,
+        means_init: ArrayLike | None = None,
+        precisions_init: ArrayLike | None = None,
+        random_state: RandomState = None,
         warm_start: bool = False,
         accelerate: bool = True,
         verbose: int = 0,
@@ -81,113 +103,75 @@ class GaussianMixture(Mixture):
         self.verbose_interval = verbose_interval
 
     @property
-    def _has_matrices(self) -> bool:
-        return self.covariance_type in ("full", "tied")
+    def _kind(self) -> Covariance:
+        return Covariance(self.covariance_type)
 
-    def _public_shape(self, d: int) -> tuple[int, ...]:
-        k = self.n_components
-        return {"full": (k, d, d), "tied": (d, d), "diag": (k, d), "spherical": (k,)}[self.covariance_type]
-
-    def _stacked(self, public: Any, d: int) -> Any:
-        """Covariances or their kin in the family's shape: (count, d, d), or (count, 1, d)."""
-        if self._has_matrices:
-            return np.reshape(public, (-1, d, d))
-        return np.reshape(public, (len(public), 1, -1)) * np.ones(d)
-
-    def _public(self, stacked: Any) -> Any:
-        index = {"full": np.s_[:], "tied": 0, "diag": np.s_[:, 0], "spherical": np.s_[:, 0, 0]}[self.covariance_type]
-        return np.ascontiguousarray(stacked[index])
-
-    def _unit(self, scale: Any) -> Any:
-        """What a covariance is multiplied by when the columns are."""
-        return np.outer(scale, scale) if self._has_matrices else scale**2
-
-    def _work(self, x: Any) -> float:
-        return gaussian.work_per_row(KINDS[self.covariance_type], self.n_components, x.shape[1])
+    def _work(self, x: Data) -> float:
+        return gaussians.work_per_row(self._kind, self.n_components, x.shape[1])
 
     def _sample_size(self, width: int) -> int:
-        per_component = 12 * (width + 1) if self.covariance_type == "full" else 0
-        return int(max(_SAMPLE, 10 * width, self.n_components * max(60, per_component)))
+        each = _ROWS_PER_GAUSSIAN
+        if self._kind is Covariance.FULL:
+            each = max(each, _ROWS_PER_FULL_GAUSSIAN_AND_COLUMN * (width + 1))
+        return int(max(_SAMPLE, _ROWS_PER_COLUMN * width, self.n_components * each))
 
-    def _family(self, sample: Any) -> Gaussians:
-        floor = None if isinstance(self.reg_covar, str) else self.reg_covar
-        return Gaussians(KINDS[self.covariance_type], self.n_components, sample, floor, self.init_params)
+    def _family(self, width: int, sample: Callable[[], Subsample]) -> Gaussians:
+        coordinates = coordinates_for(sample().x, self._kind, None if self.reg_covar == "auto" else self.reg_covar)
+        return Gaussians(self._kind, self.n_components, coordinates, self.init_params)
 
-    def _initial(self, family: Gaussians, weights: Any) -> tuple[Any | None, Callable[[Any], Any], bool]:
-        d, warm = family.d, self.warm_start and hasattr(self, "means_")
-        means = check_initial("means_init", self.means_ if warm else self.means_init, (self.n_components, d))
-        precisions = check_initial(
-            "precisions_init", self.precisions_ if warm else self.precisions_init, self._public_shape(d)
+    def _given_start(self, family: Gaussians, width: int, weights: Floats | None) -> GivenStart:
+        means, precisions = self.means_init, self.precisions_init
+        if self.warm_start and hasattr(self, "means_"):
+            weights, means, precisions = self.weights_, self.means_, self.precisions_
+        return family.given_start(
+            weights,
+            check_initial("means_init", means, (self.n_components, width)),
+            check_initial("precisions_init", precisions, self._kind.public_shape(self.n_components, width)),
         )
-        given = [
-            self.weights_ if warm else weights,
-            None if means is None else (means - family.centre) / family.scale,
-            None if precisions is None else self._inverse(self._stacked(precisions, d) * self._unit(family.scale)),
-        ]
 
-        def adjust(theta: Any) -> Any:
-            return family.pack(
-                *(own if part is None else part for own, part in zip(family.unpack(theta), given, strict=True))
-            )
-
-        if all(part is None for part in given):
-            return None, lambda theta: theta, False
-        return family.pack(*given) if all(part is not None for part in given) else None, adjust, means is not None
-
-    def _inverse(self, precisions: Any) -> Any:
-        if not self._has_matrices:
-            if precisions.min() > 0:
-                return 1 / precisions
-        elif (
-            np.allclose(precisions, precisions.mT, atol=1e-8 * precisions.max())
-            and np.linalg.eigvalsh(precisions).min() > 0
-        ):
-            inverse = np.linalg.inv(precisions)
-            return (inverse + inverse.mT) / 2
-        raise ValueError("precisions_init must be symmetric and positive definite.")
-
-    def _store(self, family: Gaussians, run: Run) -> None:
-        factor = family.factor(run.parameters) / (family.scale[:, None] if self._has_matrices else family.scale)
-        self.weights_, means, covariances = family.unpack(run.parameters)
-        self.means_ = family.centre + means * family.scale
-        self.covariances_ = self._public(covariances * self._unit(family.scale))
-        self.precisions_cholesky_ = self._public(factor)
-        self.precisions_ = self._public(factor @ factor.mT if self._has_matrices else factor**2)
-        self.log_likelihood_ = run.trace[-1]
-        self.lower_bounds_ = self.trace_[1:] / self._total_weight
-        self.lower_bound_ = self.log_likelihood_ / self._total_weight
-        if len(collapsed := family.collapsed(run.parameters)):
-            which = "The shared covariance" if self.covariance_type == "tied" else f"Component {collapsed.tolist()}"
+    def _store(self, family: Gaussians, fit: Fit, total_weight: float) -> None:
+        kind, scale = self._kind, family.coordinates.scale
+        parts = family.packing.unpack(fit.parameters)
+        factor = family.packing.factor(fit.parameters) / (scale[:, None] if kind.has_matrices else scale)
+        self.weights_ = parts.weights
+        self.means_ = family.coordinates.centre + parts.means * scale
+        self.covariances_ = kind.public(parts.covariances * kind.unit(scale)).copy()
+        self.precisions_cholesky_ = kind.public(factor).copy()
+        self.precisions_ = kind.public(factor @ factor.mT if kind.has_matrices else factor**2).copy()
+        self.log_likelihood_ = fit.trace[-1]
+        self.lower_bounds_ = self.trace_[1:] / total_weight
+        self.lower_bound_ = self.log_likelihood_ / total_weight
+        collapsed = collapse.collapsed(family.packing, parts)
+        if len(collapsed):
+            which = "The shared covariance" if kind.is_shared else f"Component {collapsed.tolist()}"
             message = (
                 f"{which} collapsed onto a point or a plane of repeated values. The covariance floor sets its "
                 "likelihood, so scores, BIC and AIC cannot be compared with those of other fits."
             )
             warnings.warn(message, CollapseWarning, stacklevel=3)
 
-    def _scorer(self) -> Callable[..., Any]:
-        centre, d = self.weights_ @ self.means_, self.means_.shape[1]
+    def _scorer(self) -> Scorer:
+        (k, d), centre = self.means_.shape, self.weights_ @ self.means_
         theta = np.concatenate([np.sqrt(self.weights_), (self.means_ - centre).ravel()])
-        factor = np.array(self._stacked(self.precisions_cholesky_, d), dtype=float, order="C")
-        return gaussian.make_scorer(KINDS[self.covariance_type], centre, np.ones(d), theta, len(self.weights_), factor)
+        factor = np.array(self._kind.stacked(self.precisions_cholesky_, d), dtype=float, order="C")
+        return make_scorer(self._kind, Coordinates(centre, np.ones(d), np.zeros(d)), theta, k, factor)
 
     def _n_parameters(self) -> int:
         k, d = self.means_.shape
-        per_matrix = d * (d + 1) // 2
-        covariance = {"full": k * per_matrix, "tied": per_matrix, "diag": k * d, "spherical": k}[self.covariance_type]
-        return int(covariance + k * d + k - 1)
+        return self._kind.free_parameters(k, d) + k * d + k - 1
 
-    def sample(self, n_samples: int = 1) -> tuple[Any, Any]:
+    def sample(self, n_samples: int = 1) -> tuple[Floats, Indices]:
         """Rows drawn from the fitted mixture, and the component of each."""
         rng, labels = self._draw_labels(n_samples)
-        d = self.means_.shape[1]
-        factors, x = self._stacked(self.precisions_cholesky_, d), rng.standard_normal((n_samples, d))
+        kind, d = self._kind, self.means_.shape[1]
+        factors, x = kind.stacked(self.precisions_cholesky_, d), rng.standard_normal((n_samples, d))
         for k, mean in enumerate(self.means_):
-            own, factor = slice(*np.searchsorted(labels, [k, k + 1])), factors[k % len(factors)]
-            x[own] = mean + (x[own] @ np.linalg.inv(factor) if self._has_matrices else x[own] / factor)
+            own, factor = slice(*np.searchsorted(labels, [k, k + 1])), factors[0 if kind.is_shared else k]
+            x[own] = mean + (x[own] @ np.linalg.inv(factor) if kind.has_matrices else x[own] / factor)
         return x, labels
 
 
-class MultinomialMixture(Mixture):
+class MultinomialMixture(Mixture[Multinomials]):
     """A mixture of multinomial laws, for rows of counts, dense or sparse. The rows' totals may differ.
 
     `alpha` is the pseudo-count of a Dirichlet prior on each component's chances; 0 is maximum likelihood.
@@ -195,7 +179,7 @@ class MultinomialMixture(Mixture):
     """
 
     _takes_counts = True
-    _parameter_constraints: ClassVar[dict[str, Any]] = Mixture._parameter_constraints | {
+    _constraints: ClassVar[dict[str, list[object]]] = Mixture._constraints | {
         "alpha": [Interval(Real, 0, None, closed="left")],
         "probabilities_init": ["array-like", None],
     }
@@ -207,10 +191,10 @@ class MultinomialMixture(Mixture):
         alpha: float = 0,
         tol: float = 1e-4,
         max_iter: int = 10_000,
-        n_init: int | str = "auto",
-        weights_init: Any = None,
-        probabilities_init: Any = None,
-        random_state: Any = None,
+        n_init: int | Literal["auto"] = "auto",
+        weights_init: ArrayLike | None = None,
+        probabilities_init: ArrayLike | None = None,
+        random_state: RandomState = None,
         accelerate: bool = True,
         verbose: int = 0,
     ) -> None:
@@ -225,43 +209,39 @@ class MultinomialMixture(Mixture):
         self.accelerate = accelerate
         self.verbose = verbose
 
-    def __sklearn_tags__(self) -> Any:
+    def __sklearn_tags__(self) -> Tags:
         tags = super().__sklearn_tags__()
         tags.input_tags.sparse = tags.input_tags.positive_only = True
         # scikit-learn's checks read this to learn the width of `predict_proba`, for any estimator of sparse data.
         tags.classifier_tags = ClassifierTags(multi_class=self.n_components != 2)
         return tags
 
-    def _work(self, x: Any) -> float:
+    def _work(self, x: Data) -> float:
         return multinomial.work_per_row(x, self.n_components)
 
     def _sample_size(self, width: int) -> int:
-        return int(max(_SAMPLE, self.n_components * 200))
+        return int(max(_SAMPLE, self.n_components * _ROWS_PER_MULTINOMIAL))
 
-    def _family(self, sample: Any) -> Multinomials:
-        return Multinomials(self.n_components, sample, self.alpha)
+    def _family(self, width: int, sample: Callable[[], Subsample]) -> Multinomials:
+        return Multinomials(self.n_components, width, self.alpha)
 
-    def _initial(self, family: Multinomials, weights: Any) -> tuple[Any | None, Callable[[Any], Any], bool]:
-        k = self.n_components
-        chances = check_initial("probabilities_init", self.probabilities_init, (k, family.d), sums_to_one=True)
-        start = None if chances is None else multinomial.pack(np.ones(k) if weights is None else weights, chances)
-        return (
-            start,
-            lambda theta: theta if weights is None else multinomial.pack(weights, family.unpack(theta)[1]),
-            False,
+    def _given_start(self, family: Multinomials, width: int, weights: Floats | None) -> GivenStart:
+        shape = (self.n_components, width)
+        return family.given_start(
+            weights, check_initial("probabilities_init", self.probabilities_init, shape, sums_to_one=True)
         )
 
-    def _store(self, family: Multinomials, run: Run) -> None:
-        self.weights_, self.probabilities_ = family.unpack(run.parameters)
-        self.log_likelihood_ = run.trace[-1] - family.log_prior(run.parameters)
+    def _store(self, family: Multinomials, fit: Fit, total_weight: float) -> None:
+        self.weights_, self.probabilities_ = family.unpack(fit.parameters)
+        self.log_likelihood_ = fit.trace[-1] - family.log_prior(fit.parameters)
 
-    def _scorer(self) -> Callable[..., Any]:
+    def _scorer(self) -> Scorer:
         return multinomial.make_scorer(self.weights_, self.probabilities_)
 
     def _n_parameters(self) -> int:
         return int(self.probabilities_.size - 1)
 
-    def sample(self, n_samples: int = 1, n_trials: Any = 1) -> tuple[Any, Any]:
+    def sample(self, n_samples: int = 1, n_trials: ArrayLike = 1) -> tuple[Indices, Indices]:
         """Rows of `n_trials` counts drawn from the fitted mixture, and the component of each."""
         rng, labels = self._draw_labels(n_samples)
         trials = np.asarray(n_trials)

@@ -2,64 +2,82 @@
 
 import functools
 from collections.abc import Callable
-from typing import Any
+from typing import NamedTuple
 
 import dask
 import numpy as np
+from dask.delayed import Delayed
+from numpy.typing import DTypeLike
 
-from simulations.mixtures.data.rows import Rows, keep_lowest
+from simulations.arrays import Floats, Indices
+from simulations.mixtures.data.rows import Adder, Data, Lowest, RowFunction, Rows, keep_lowest
 
 _FAN_IN = 8
+"""Sums that one task adds together."""
+
+Validator = Callable[[Data], Data]
 
 
-def _on_chunk(method: str, chunk: Any, weights: Any, validate: Callable[[Any], Any] | None, *args: Any) -> Any:
-    """Dask supplies the parallelism, so a chunk gets one thread."""
-    return getattr(Rows(validate(chunk) if validate else chunk, weights), method)(*args)
+class _Chunk(NamedTuple):
+    first_row: int
+    x: Delayed
+    weights: Delayed | None
 
 
-def _map_chunk(chunk: Any, validate: Any, function: Any, tail: tuple[int, ...], kind: Any) -> Any:
-    return _on_chunk("map", chunk, None, validate, function, tail, kind) if len(chunk) else np.empty((0, *tail), kind)
+def _on_chunk(
+    method: Callable[..., object], x: Data, weights: Floats | None, validate: Validator | None, *args: object
+) -> object:
+    """Call a method of `Rows`. Dask supplies the parallelism, so a chunk gets one thread."""
+    return method(Rows(validate(x) if validate else x, weights), *args)
+
+
+def _map_chunk(
+    x: Data, validate: Validator | None, function: RowFunction, tail: tuple[int, ...], kind: DTypeLike
+) -> object:
+    return _on_chunk(Rows.map, x, None, validate, function, tail, kind) if len(x) else np.empty((0, *tail), kind)
 
 
 class DaskRows(Rows):
-    def __init__(self, x: Any, weights: Any, validate: Callable[[Any], Any]) -> None:
+    def __init__(self, x: Data, weights: Floats | None, validate: Validator) -> None:
         """`validate` checks one chunk. It runs in each pass until one has gone over all the data."""
         super().__init__(x.rechunk({1: -1}), weights)
-        self._validate: Callable[[Any], Any] | None = validate
-        self._starts = np.cumsum((0, *self.x.chunks[0]))
+        self._validate: Validator | None = validate
 
     @functools.cached_property
-    def _chunks(self) -> list[tuple[int, Any, Any]]:
-        parts = [None] * len(self._starts)
-        if self.weights is not None:
-            parts = list(dask.persist(*map(dask.delayed, np.split(self.weights, self._starts[1:-1]))))
-        triples = zip(self._starts, self.x.to_delayed(optimize_graph=False).ravel(), parts, strict=False)
-        return [triple for triple, length in zip(triples, self.x.chunks[0], strict=True) if length]
+    def _chunks(self) -> list[_Chunk]:
+        """Those that are not empty."""
+        lengths = self.x.chunks[0]
+        starts = np.cumsum((0, *lengths[:-1]))
+        if self.weights is None:
+            weights = [None for _ in lengths]
+        else:
+            weights = dask.persist(*map(dask.delayed, np.split(self.weights, starts[1:])))
+        chunks = map(_Chunk, starts, self.x.to_delayed(optimize_graph=False).ravel(), weights)
+        return [chunk for chunk, length in zip(chunks, lengths, strict=True) if length]
 
-    def _each(self, method: str, function: Any, *args: Any) -> list[Any]:
-        shared = dask.delayed(
-            function, traverse=False
-        )  # One task holds the parameters, and the chunks' tasks refer to it.
-        return [dask.delayed(_on_chunk)(method, x, w, self._validate, shared, *args) for _, x, w in self._chunks]
+    def _on_each(self, method: Callable[..., object], function: Adder | RowFunction, *args: object) -> list[Delayed]:
+        shared = dask.delayed(function, traverse=False)  # One task holds the parameters, and the others refer to it.
+        task = dask.delayed(_on_chunk)
+        return [task(method, chunk.x, chunk.weights, self._validate, shared, *args) for chunk in self._chunks]
 
-    def add_up(self, add: Callable[[Any, Any, Any], Any], shape: tuple[int, ...]) -> Any:
-        sums = self._each("add_up", add, shape)
+    def add_up(self, add: Adder, shape: tuple[int, ...]) -> Floats:
+        sums = self._on_each(Rows.add_up, add, shape)
         while len(sums) > _FAN_IN:
             sums = [dask.delayed(sum)(sums[i : i + _FAN_IN]) for i in range(0, len(sums), _FAN_IN)]
-        total = sum(dask.compute(*sums))
+        total = np.sum(dask.compute(*sums), axis=0)
         self._validate = None
         return total
 
-    def map(self, function: Callable[[Any], Any], tail: tuple[int, ...], dtype: Any) -> Any:
+    def map(self, function: RowFunction, tail: tuple[int, ...], dtype: DTypeLike) -> Data:
         """A lazy Dask array."""
         shape = {"chunks": (self.x.chunks[0], tail)} if tail else {"drop_axis": 1}
         work = functools.partial(_map_chunk, validate=self._validate, function=function, tail=tail, kind=dtype)
         return self.x.map_blocks(work, meta=np.empty((0, *tail), dtype), **shape)
 
-    def lowest(self, score: Callable[[Any], Any], below: float, most: int) -> Any:
-        found = dask.compute(*self._each("lowest", score, below, most))
-        return keep_lowest([pairs + np.array([0, c[0]]) for pairs, c in zip(found, self._chunks, strict=True)], most)
+    def lowest(self, score: RowFunction, below: float, most: int) -> Lowest:
+        found = zip(dask.compute(*self._on_each(Rows.lowest, score, below, most)), self._chunks, strict=True)
+        return keep_lowest([Lowest(scores, indices + chunk.first_row) for (scores, indices), chunk in found], most)
 
-    def take(self, indices: Any) -> Any:
+    def take(self, indices: Indices) -> Data:
         rows = self.x[indices].compute()
         return (self._validate(rows) if self._validate else rows).astype(np.float64)

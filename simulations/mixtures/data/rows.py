@@ -6,40 +6,65 @@ depend on the number of threads. Only one piece at a time is converted to C-orde
 
 import functools
 import itertools
+import operator
 import os
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
-from typing import Any, NamedTuple, Self
+from typing import Any, NamedTuple, Self, TypeAlias, TypeVar
 
 import joblib
 import numpy as np
+from numpy.typing import ArrayLike, DTypeLike, NDArray
 from scipy import sparse
+
+from simulations.arrays import Floats, Indices
+
+Data: TypeAlias = Any
+"""An array of any numeric type, a memory map, a CSR matrix or a Dask array. They share no base class."""
 
 _PIECE = 2**17
 """Numbers in a piece. Converted to doubles they still fit the cache."""
 _MAX_TASKS = 64
 _TASK_WORK = 1_500_000
 """Multiplications that make a task worth a thread's wake-up."""
+_DATA_PER_RESULT = 32
+"""Beyond two tasks, each must read this many times the numbers that it returns."""
 
 NO_WEIGHTS = np.empty(0)
 NO_WEIGHTS.flags.writeable = False
+
+_Result = TypeVar("_Result")
 
 
 class SparsePiece(NamedTuple):
     """Rows of a CSR matrix. `indptr` need not start at 0."""
 
-    indptr: Any
-    indices: Any
-    values: Any
+    indptr: Indices
+    indices: NDArray[np.integer]
+    values: Floats
+
+
+Piece: TypeAlias = Floats | SparsePiece
+Adder: TypeAlias = Callable[[Piece, Floats, Floats], None]
+"""add(piece, weights, total) adds to the total in place."""
+RowFunction: TypeAlias = Callable[[Piece], Floats]
+"""Gives a result for each row of a piece."""
+
+
+class Lowest(NamedTuple):
+    """Some rows, in order of rising score."""
+
+    scores: Floats
+    indices: Indices
 
 
 def thread_count() -> int:
-    allowed = int(joblib.cpu_count())
+    allowed = joblib.cpu_count()
     wanted = os.environ.get("OMP_NUM_THREADS", "").partition(",")[0].strip()
     return min(int(wanted), allowed) if wanted.isdigit() and int(wanted) else allowed
 
 
-def read_only(array: Any, dtype: Any = np.float64) -> Any:
+def read_only(array: ArrayLike, dtype: DTypeLike | None = np.float64) -> NDArray[Any]:
     """Numba compiles a kernel anew for each layout, and for writable arrays, so kernels get just this one kind."""
     view = np.ascontiguousarray(array, dtype=dtype).view(np.ndarray)
     view.flags.writeable = False
@@ -47,14 +72,17 @@ def read_only(array: Any, dtype: Any = np.float64) -> Any:
 
 
 class Rows:
-    """An array, a memory map or a CSR matrix, with weights or None. As a context it owns its threads."""
+    """Data with weights, or None for equal ones. As a context it owns its threads."""
 
-    def __init__(self, x: Any, weights: Any = None, work: float = 0, result_size: int = 0) -> None:
+    def __init__(self, x: Data, weights: Floats | None = None, work: float = 0, result_size: int = 0) -> None:
         """`work` is the multiplications that a pass spends on a row, and `result_size` the numbers that it returns."""
-        self.x, self.weights = x, weights
-        self.count, self.width = x.shape
-        self.is_sparse = sparse.issparse(x)
-        self.work, self.result_size = work, result_size
+        self.x = x
+        self.weights = weights
+        self.count: int = x.shape[0]
+        self.width: int = x.shape[1]
+        self.work = work
+        self.result_size = result_size
+        self._is_sparse = sparse.issparse(x)
         self._pool: ThreadPoolExecutor | None = None
         self._helpers = 0
 
@@ -70,34 +98,49 @@ class Rows:
         return float(self.count if self.weights is None else self.weights.sum())
 
     @functools.cached_property
-    def _tasks(self) -> list[list[tuple[int, int]]]:
-        """Ranges of rows, in a power of two of groups, few enough that their results stay small beside the data."""
-        size = self.x.nnz if self.is_sparse else self.count * self.width
-        limit = min(_MAX_TASKS, self.count * self.work / _TASK_WORK, max(2, size / (32 * self.result_size + 1)))
-        tasks = 1 << max(int(min(limit, self.count)), 1).bit_length() - 1
-        each = min(size // (tasks * _PIECE) + 1, self.count // tasks)
-        ranges = list(itertools.pairwise(self.count * i // (tasks * each) for i in range(tasks * each + 1)))
-        return [ranges[i : i + each] for i in range(0, len(ranges), each)]
+    def present(self) -> int:
+        """The rows of positive weight."""
+        return self.count if self.weights is None else int(np.count_nonzero(self.weights))
 
     @functools.cached_property
-    def whole(self) -> tuple[Any, Any] | None:
-        """The only piece, if there is only one, which is then converted once."""
-        return self._convert(0, self.count) if self._tasks == [[(0, self.count)]] else None
+    def all_weights(self) -> Floats:
+        """A weight for each row, in an array of its own."""
+        return np.ones(self.count) if self.weights is None else np.array(self.weights)
 
-    def _convert(self, start: int, stop: int) -> tuple[Any, Any]:
-        weights = NO_WEIGHTS if self.weights is None else read_only(self.weights[start:stop])
-        if not self.is_sparse:
-            return read_only(self.x[start:stop]), weights
-        indptr = read_only(self.x.indptr[start : stop + 1], np.intp)
+    @functools.cached_property
+    def _tasks(self) -> list[list[slice]]:
+        """The pieces, in a power of two of groups, few enough that their results stay small beside the data."""
+        size = self.x.nnz if self._is_sparse else self.count * self.width
+        worth_waking = self.count * self.work / _TASK_WORK
+        worth_returning = max(2, size / (_DATA_PER_RESULT * self.result_size + 1))
+        most = max(int(min(_MAX_TASKS, worth_waking, worth_returning, self.count)), 1)
+        tasks = 2 ** (most.bit_length() - 1)
+        each = min(size // (tasks * _PIECE) + 1, self.count // tasks)
+        borders = (self.count * i // (tasks * each) for i in range(tasks * each + 1))
+        pieces = list(itertools.starmap(slice, itertools.pairwise(borders)))
+        return [pieces[i : i + each] for i in range(0, len(pieces), each)]
+
+    @functools.cached_property
+    def _whole(self) -> tuple[Piece, Floats] | None:
+        """The only piece, if there is only one, which is then converted once."""
+        everything = slice(0, self.count)
+        return self._convert(everything) if self._tasks == [[everything]] else None
+
+    def _convert(self, rows: slice) -> tuple[Piece, Floats]:
+        weights = NO_WEIGHTS if self.weights is None else read_only(self.weights[rows])
+        if not self._is_sparse:
+            return read_only(self.x[rows]), weights
+        indptr = read_only(self.x.indptr[rows.start : rows.stop + 1], np.intp)
         entries = slice(indptr[0], indptr[-1])
         return SparsePiece(indptr, read_only(self.x.indices[entries], None), read_only(self.x.data[entries])), weights
 
-    def _run(self, task: Callable[[list[tuple[int, int]]], Any]) -> list[Any]:
+    def _run(self, task: Callable[[list[slice]], _Result]) -> list[_Result]:
+        """This thread works too, and each thread takes the next task that is waiting."""
         tasks = self._tasks
         if len(tasks) > 1 and self._pool is None:
             self._helpers = min(thread_count(), len(tasks)) - 1
             self._pool = ThreadPoolExecutor(max(self._helpers, 1))
-        results: list[Any] = [None] * len(tasks)
+        results: dict[int, _Result] = {}
         waiting = iter(range(len(tasks)))
 
         def work() -> None:
@@ -108,55 +151,62 @@ class Rows:
         try:
             work()
         finally:
-            list(waiting)  # After an error or Ctrl-C, leave the helpers nothing more to start.
+            for _ in waiting:  # After an error or Ctrl-C, leave the helpers nothing more to start.
+                pass
         for future in futures:
-            future.cancel() or future.result()
-        return results
+            if not future.cancel():
+                future.result()
+        return [results[i] for i in range(len(tasks))]
 
-    def add_up(self, add: Callable[[Any, Any, Any], Any], shape: tuple[int, ...]) -> Any:
-        """The sum that `add(piece, weights, total)` builds up in place."""
-        if self.whole:
-            add(*self.whole, total := np.zeros(shape))
-            return total
-
-        def task(ranges: list[tuple[int, int]]) -> Any:
+    def add_up(self, add: Adder, shape: tuple[int, ...]) -> Floats:
+        """The total that `add` builds up over all the pieces."""
+        if self._whole:
             total = np.zeros(shape)
-            for start, stop in ranges:
-                add(*self._convert(start, stop), total)
+            add(*self._whole, total)
             return total
 
-        return functools.reduce(np.ndarray.__iadd__, self._run(task))
+        def task(pieces: list[slice]) -> Floats:
+            total = np.zeros(shape)
+            for rows in pieces:
+                add(*self._convert(rows), total)
+            return total
 
-    def map(self, function: Callable[[Any], Any], tail: tuple[int, ...], dtype: Any) -> Any:
-        """The array that has `function(piece)` in each piece's rows."""
+        return functools.reduce(operator.iadd, self._run(task))
+
+    def map(self, function: RowFunction, tail: tuple[int, ...], dtype: DTypeLike) -> NDArray[Any]:
+        """The array that has `function(piece)` in each piece's rows. `tail` is the shape of one row's result."""
         out = np.empty((self.count, *tail), dtype=dtype)
 
-        def task(ranges: list[tuple[int, int]]) -> None:
-            for start, stop in ranges:
-                out[start:stop] = function(self._convert(start, stop)[0])
+        def task(pieces: list[slice]) -> None:
+            for rows in pieces:
+                out[rows] = function(self._convert(rows)[0])
 
         self._run(task)
         return out
 
-    def lowest(self, score: Callable[[Any], Any], below: float, most: int) -> Any:
-        """(score, index) for at most `most` rows of positive weight: the lowest with `score(piece)` under `below`."""
+    def lowest(self, score: RowFunction, below: float, most: int) -> Lowest:
+        """At most `most` rows of positive weight: the lowest of those that score under `below`."""
 
-        def task(ranges: list[tuple[int, int]]) -> Any:
-            found = np.empty((0, 2))
-            for start, stop in ranges:
-                piece, weights = self._convert(start, stop)
+        def task(pieces: list[slice]) -> Lowest:
+            found = Lowest(np.empty(0), np.empty(0, dtype=np.intp))
+            for rows in pieces:
+                piece, weights = self._convert(rows)
                 scores = score(piece)
-                low = np.flatnonzero((scores < below) & (weights > 0 if len(weights) else True))
-                found = keep_lowest([found, np.column_stack([scores[low], low + start])], most)
+                is_low = scores < below
+                if len(weights):
+                    is_low &= weights > 0
+                found = keep_lowest([found, Lowest(scores[is_low], np.flatnonzero(is_low) + rows.start)], most)
             return found
 
         return keep_lowest(self._run(task), most)
 
-    def take(self, indices: Any) -> Any:
+    def take(self, indices: Indices) -> Data:
+        """Some rows, in memory and as doubles."""
         return self.x[indices].astype(np.float64)
 
 
-def keep_lowest(parts: list[Any], most: int) -> Any:
-    """The first `most` of some (score, index) pairs."""
-    pairs = np.concatenate(parts)
-    return pairs[np.lexsort(pairs.T[::-1])[:most]]
+def keep_lowest(parts: list[Lowest], most: int) -> Lowest:
+    scores = np.concatenate([part.scores for part in parts])
+    indices = np.concatenate([part.indices for part in parts])
+    kept = np.lexsort((indices, scores))[:most]
+    return Lowest(scores[kept], indices[kept])

@@ -1,150 +1,161 @@
 """The multinomial family, for dense or sparse counts."""
 
-import itertools
 from collections.abc import Iterator
 from dataclasses import dataclass
-from typing import Any
+from typing import NamedTuple
 
 import numpy as np
 from scipy import sparse
-from sklearn.preprocessing import normalize
-from sklearn.utils.extmath import randomized_svd
 
-from simulations.mixtures.data.rows import Rows, SparsePiece, read_only
-from simulations.mixtures.families.bound_sweep import Sweep, log_likelihood, make_units
-from simulations.mixtures.families.family import Steps
-from simulations.mixtures.kernels import multinomial as kernels
-from simulations.mixtures.kernels.kmeans import kmeans
+from simulations.arrays import Floats
+from simulations.mixtures.data.rows import Data, Piece, Rows, SparsePiece, read_only
+from simulations.mixtures.families.bound_sweep import Sweep, make_units
+from simulations.mixtures.families.count_starts import shares, starting_probabilities
+from simulations.mixtures.families.family import Expectation, GivenStart
+from simulations.mixtures.kernels import counts as kernels
+from simulations.mixtures.kernels.layout import Form, Wanted, expanded_sums_shape, log_likelihood
 from simulations.mixtures.kernels.softmax import LOG_ZERO
-from simulations.mixtures.kernels.sweeps import LINEAR
-from simulations.mixtures.kernels.tiles import SCORES, padded
+from simulations.mixtures.kernels.sweeps import sweep_work
 
 _LOG_TINY = -1e5
 """Stands for log 0 in a row that no component can give, so that its other counts still decide its posterior."""
-_MAX_UNREDUCED = 40
+_IMPOSSIBLE = LOG_ZERO * 1e-100
+"""A score below this has a log 0 in it, even from a tiny fraction of a count."""
+_SPARSE_ENTRY_COST = 4
+"""In dense entries."""
+_WIDER_WEIGHT, _WIDER_BY_OVERALL, _WIDER_BY_UNIFORM = 1e-9, 0.01, 0.001
+_SHARE_OF_SPLITTING_ROW = 0.3
 
 
-def work_per_row(x: Any, components: int) -> float:
-    entries = 4 * x.nnz / x.shape[0] if sparse.issparse(x) else x.shape[1]
-    return float(60 + 4 * entries + components * (30 + 2 * entries))
+class Parts(NamedTuple):
+    weights: Floats
+    probabilities: Floats
+    """A row for each component."""
 
 
-def pack(weights: Any, probabilities: Any) -> Any:
+def work_per_row(x: Data, components: int) -> float:
+    entries = _SPARSE_ENTRY_COST * x.nnz / x.shape[0] if sparse.issparse(x) else x.shape[1]
+    return sweep_work(entries, components, per_column=2)
+
+
+def pack(weights: Floats, probabilities: Floats) -> Floats:
     return np.sqrt(np.vstack([probabilities.T, weights])).ravel()
 
 
-def log_coefficients(piece: Any) -> Any:
-    if type(piece) is SparsePiece:
+def log_coefficients(piece: Piece) -> Floats:
+    if isinstance(piece, SparsePiece):
         return kernels.log_coefficients(piece.indptr, piece.values)
     return kernels.log_coefficients(read_only(np.arange(len(piece) + 1) * piece.shape[1], np.intp), piece.ravel())
 
 
-def _add_coefficients(piece: Any, weights: Any, total: Any) -> None:
+def _add_coefficients(piece: Piece, weights: Floats, total: Floats) -> None:
     values = log_coefficients(piece)
     total += np.where(weights > 0, weights * values, 0).sum() if len(weights) else values.sum()
 
 
-def _sweep(terms: Any, components: int) -> Sweep:
-    return Sweep(make_units(np.zeros(len(terms) - 1), 1.0), terms, components, LINEAR)
+def _as_they_are(d: int) -> Floats:
+    """The units of counts."""
+    return make_units(np.zeros(d), 1.0)
+
+
+class MultinomialSteps:
+    def __init__(self, components: int, alpha: float, rows: Rows) -> None:
+        self._components = components
+        self._alpha = alpha
+        self._rows = rows
+        self._units = _as_they_are(rows.width)
+        self._constant = float(rows.add_up(_add_coefficients, ()))
+
+    def expect(self, theta: Floats) -> tuple[float, Expectation]:
+        terms, log_prior = kernels.make_terms(theta, self._components, self._alpha)
+        sweep = Sweep(self._units, terms, self._components, Form.LINEAR)
+        sums = self._rows.add_up(sweep.add, expanded_sums_shape(terms))
+        return log_likelihood(sums) + self._constant + log_prior, Expectation(theta, sums)
+
+    def maximise(self, expectation: Expectation) -> Floats:
+        return kernels.maximise(expectation.theta, self._components, expectation.sums, self._alpha)
 
 
 @dataclass(frozen=True)
-class Scorer:
-    """Gives the scores, posteriors or labels of a piece."""
-
+class MultinomialScorer:
     sweep: Sweep
     lenient: Sweep | None
-    """The sweep for rows that no component can give, if there can be any."""
+    """For rows that no component can give, if there can be any."""
 
-    def __call__(self, piece: Any, wanted: int) -> Any:
+    @property
+    def components(self) -> int:
+        return self.sweep.components
+
+    def __call__(self, piece: Piece, wanted: Wanted) -> Floats:
         values = self.sweep.per_row(piece, wanted)
-        if wanted == SCORES:
-            return np.where(values < LOG_ZERO * 1e-100, -np.inf, values + log_coefficients(piece))
-        if self.lenient and (impossible := self.sweep.per_row(piece, SCORES) < LOG_ZERO * 1e-100).any():
-            values[impossible] = self.lenient.per_row(piece, wanted)[impossible]
+        if wanted is Wanted.SCORES:
+            return np.where(values < _IMPOSSIBLE, -np.inf, values + log_coefficients(piece))
+        if self.lenient:
+            is_impossible = self.sweep.per_row(piece, Wanted.SCORES) < _IMPOSSIBLE
+            if is_impossible.any():
+                values[is_impossible] = self.lenient.per_row(piece, wanted)[is_impossible]
         return values
 
 
-def make_scorer(weights: Any, probabilities: Any) -> Scorer:
-    k = len(weights)
+def make_scorer(weights: Floats, probabilities: Floats) -> MultinomialScorer:
+    k, d = probabilities.shape
     terms, _ = kernels.make_terms(pack(weights, probabilities), k, 0.0)
+    sweep = Sweep(_as_they_are(d), terms, k, Form.LINEAR)
     if probabilities.all():
-        return Scorer(_sweep(terms, k), None)
+        return MultinomialScorer(sweep, None)
     lenient = terms.copy()
-    lenient[:-1] = np.where(probabilities.any(axis=0)[:, None], np.maximum(terms[:-1], _LOG_TINY), 0)
-    return Scorer(_sweep(terms, k), _sweep(lenient, k))
+    lenient[:-1] = np.where(probabilities.T.any(axis=1, keepdims=True), np.maximum(terms[:-1], _LOG_TINY), 0)
+    return MultinomialScorer(sweep, sweep._replace(terms=lenient))
 
 
 class Multinomials:
     seeks_outliers = False  # A long row scores low whatever its cluster.
     ruggedness = 1.0
 
-    def __init__(self, components: int, x: Any, alpha: float) -> None:
-        self.components, self.d, self.alpha = components, x.shape[1], float(alpha)
-        self.size, self.work = components * (self.d + 1), work_per_row(x, components)
+    def __init__(self, components: int, d: int, alpha: float) -> None:
+        self.components = components
+        self.size = components * (d + 1)
+        self._d = d
+        self._alpha = float(alpha)
 
-    def unpack(self, theta: Any) -> tuple[Any, Any]:
-        """The weights and the probabilities."""
+    def unpack(self, theta: Floats) -> Parts:
         squares = theta.reshape(-1, self.components) ** 2
-        return squares[-1] / squares[-1].sum(), np.ascontiguousarray((squares[:-1] / squares[:-1].sum(axis=0)).T)
+        weights, chances = squares[-1], squares[:-1]
+        return Parts(weights / weights.sum(), np.ascontiguousarray((chances / chances.sum(axis=0)).T))
 
-    def log_prior(self, theta: Any) -> float:
-        return float(kernels.make_terms(theta, self.components, self.alpha)[1])
+    def log_prior(self, theta: Floats) -> float:
+        return kernels.make_terms(theta, self.components, self._alpha)[1]
 
-    def steps(self, rows: Rows) -> Steps:
-        k, alpha, units = self.components, self.alpha, make_units(np.zeros(self.d), 1.0)
-        constant, height = float(rows.add_up(_add_coefficients, ())), padded(self.d + 1, 3) + 3
+    def steps(self, rows: Rows) -> MultinomialSteps:
+        return MultinomialSteps(self.components, self._alpha, rows)
 
-        def expect(theta: Any) -> tuple[float, Any]:
-            terms, log_prior = kernels.make_terms(theta, k, alpha)
-            stats = rows.add_up(Sweep(units, terms, k, LINEAR).add, (height, terms.shape[1]))
-            return log_likelihood(stats) + constant + log_prior, (theta, stats)
-
-        return Steps(expect, lambda sums: kernels.maximise(sums[0], k, sums[1], alpha))
-
-    def starts(self, sample: Rows, rng: np.random.Generator) -> Iterator[Any]:
-        """Groups of rows, or single rows, blended with the overall shares.
-
-        On wide counts EM freezes at whatever partition it is given, so k-means looks at the leading singular vectors.
-        """
-        k, weights = self.components, np.array(sample.weights)
-        counts = sparse.csr_array(sample.x)
-        overall = weights @ counts + 1e-9
-        overall /= overall.sum()
-        points = normalize(counts, "l1").sqrt()
-        if self.d > max(_MAX_UNREDUCED, k + 1):
-            left, sizes, _ = randomized_svd(
-                points, min(k + 1, *points.shape), n_iter=4, random_state=rng.integers(2**31)
-            )
-            points = normalize(left * sizes)
-        points = np.ascontiguousarray((points.toarray() if sparse.issparse(points) else points).T)
-        weighted = counts.data * np.repeat(weights, np.diff(counts.indptr))
-
-        for swaps, rounds, blend in itertools.cycle([(3, 4, 0.05), (0, 2, 0.2), (-1, 0, 0.5), (0, 0, 0.5)]):
-            if swaps < 0:
-                labels = np.full(len(weights), k)
-                labels[np.argsort(rng.exponential(size=len(weights)) / weights)[:k]] = np.arange(min(k, len(weights)))
-            else:
-                labels = kmeans(points, weights, k, rng.random(k + swaps * k), rounds)[1]
-            cells = np.repeat(labels, np.diff(counts.indptr)) * self.d + counts.indices
-            pooled = np.bincount(cells, weighted, (k + 1) * self.d)[: k * self.d].reshape(k, self.d)
-            shares = pooled / np.maximum(pooled.sum(axis=1, keepdims=True), 1e-300)
-            yield pack(np.ones(k), (1 - blend) * shares + blend * overall)
-
-    def is_flawed(self, theta: Any, sample: Rows) -> bool:
-        return False
-
-    def widen(self, theta: Any) -> Any:
-        """A chance of exactly 0 would never leave 0, though rows outside the sample have that outcome."""
-        weights, probabilities = self.unpack(theta)
-        return pack(weights + 1e-9, probabilities + 0.01 * (weights @ probabilities) + 0.001 / self.d)
-
-    def scorer(self, theta: Any) -> Scorer:
+    def scorer(self, theta: Floats) -> MultinomialScorer:
         return make_scorer(*self.unpack(theta))
 
-    def split(self, theta: Any, kept: int, dropped: int, row: Any) -> Any:
+    def starts(self, sample: Rows, rng: np.random.Generator) -> Iterator[Floats]:
+        for probabilities in starting_probabilities(sample, self.components, rng):
+            yield pack(np.ones(self.components), probabilities)
+
+    def given_start(self, weights: Floats | None, probabilities: Floats | None) -> GivenStart:
+        def filled_from(theta: Floats) -> Floats:
+            return theta if weights is None else pack(weights, self.unpack(theta).probabilities)
+
+        if probabilities is None:
+            return GivenStart(None, filled_from)
+        return GivenStart(pack(np.ones(self.components) if weights is None else weights, probabilities), filled_from)
+
+    def is_flawed(self, theta: Floats, sample: Rows) -> bool:
+        return False
+
+    def widen(self, theta: Floats) -> Floats:
+        """A chance of exactly 0 would never leave 0, though rows outside the sample have that outcome."""
+        weights, probabilities = self.unpack(theta)
+        overall = weights @ probabilities
+        return pack(weights + _WIDER_WEIGHT, probabilities + _WIDER_BY_OVERALL * overall + _WIDER_BY_UNIFORM / self._d)
+
+    def split(self, theta: Floats, kept: int, dropped: int, row: Data) -> Floats:
         weights, probabilities = self.unpack(self.widen(theta))
-        counts = np.ravel(row.toarray() if sparse.issparse(row) else row)
-        probabilities[dropped] = 0.7 * probabilities[kept] + 0.3 * counts / max(counts.sum(), 1e-300)
+        own = shares(np.ravel(row.toarray() if sparse.issparse(row) else row))
+        probabilities[dropped] = (1 - _SHARE_OF_SPLITTING_ROW) * probabilities[kept] + _SHARE_OF_SPLITTING_ROW * own
         weights[[kept, dropped]] = weights[kept] / 2
         return pack(weights, probabilities)

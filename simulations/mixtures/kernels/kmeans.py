@@ -1,14 +1,16 @@
 """k-means for starting points, on a sample that is held transposed: points[j, i] is coordinate j of point i."""
 
-from typing import Any
-
 import numpy as np
 
+from simulations.arrays import Floats, Indices
 from simulations.mixtures.kernels.vectors import helper, kernel
+
+_FARTHEST = 1e300
 
 
 @helper
-def _measure(points: Any, centre: Any, out: Any) -> None:
+def _measure(points: Floats, centre: Floats, out: Floats) -> None:
+    """The squared distance of each point from the centre."""
     for i in range(len(out)):
         out[i] = 0.0
     for j in range(len(points)):
@@ -18,10 +20,10 @@ def _measure(points: Any, centre: Any, out: Any) -> None:
 
 
 @helper
-def _rank(distances: Any, first: Any, second: Any, labels: Any) -> None:
+def _rank(distances: Floats, first: Floats, second: Floats, labels: Indices) -> None:
     """The nearest centre of each point, and the squared distances to it and to the next."""
     for i in range(len(first)):
-        first[i] = second[i] = 1e300
+        first[i] = second[i] = _FARTHEST
     for k in range(len(distances)):
         row = distances[k]
         for i in range(len(first)):
@@ -31,7 +33,7 @@ def _rank(distances: Any, first: Any, second: Any, labels: Any) -> None:
 
 
 @helper
-def _pick(points: Any, weights: Any, distance: Any, uniform: float, centre: Any) -> None:
+def _pick(points: Floats, weights: Floats, distance: Floats, uniform: float, centre: Floats) -> None:
     """Copy to `centre` a point drawn with chance in proportion to weight·distance."""
     total = 0.0
     for i in range(len(weights)):
@@ -47,7 +49,7 @@ def _pick(points: Any, weights: Any, distance: Any, uniform: float, centre: Any)
 
 
 @kernel
-def kmeans(points: Any, weights: Any, count: int, uniforms: Any, rounds: int) -> Any:
+def kmeans(points: Floats, weights: Floats, count: int, uniforms: Floats, rounds: int) -> tuple[Floats, Indices, float]:
     """k-means++ seeds; a swap for each further uniform, kept if it helps (Lattanzi and Sohler 2019); Lloyd's `rounds`.
 
     Returns the centres, each point's label, and the mean squared distance to the nearest centre.
@@ -71,7 +73,8 @@ def kmeans(points: Any, weights: Any, count: int, uniforms: Any, rounds: int) ->
             gain += weights[i] * (first[i] - nearest)
             loss[labels[i]] += weights[i] * (min(second[i], distances[count, i]) - nearest)
         for k in range(count):
-            spare = k if loss[k] < loss[spare] else spare
+            if loss[k] < loss[spare]:
+                spare = k
         if loss[spare] < gain:
             for j in range(d):
                 centres[spare, j] = centres[count, j]
@@ -84,8 +87,9 @@ def kmeans(points: Any, weights: Any, count: int, uniforms: Any, rounds: int) ->
             for j in range(d):
                 sums[j, labels[i]] += weights[i] * points[j, i]
         for k in range(count):
-            for j in range(d if mass[k] > 0 else 0):
-                centres[k, j] = sums[j, k] / mass[k]
+            if mass[k] > 0:
+                for j in range(d):
+                    centres[k, j] = sums[j, k] / mass[k]
             _measure(points, centres[k], distances[k])
         _rank(distances[:count], first, second, labels)
     spread = total = 0.0

@@ -1,12 +1,14 @@
 """exp, log and the softmax on strips, each good to a few units in the last place."""
 
 import math
-from typing import Any
 
 import numpy as np
 
+from simulations.arrays import Floats
+from simulations.mixtures.kernels.layout import TOTAL_ROWS
 from simulations.mixtures.kernels.vectors import (
     STRIP,
+    Strip,
     add,
     add_sums,
     divide,
@@ -32,7 +34,9 @@ WEIGHT, SCORE = 0, 1
 
 _UNDERFLOW = -600.0
 """exp is 0 below this, well clear of the subnormal numbers, which are slow."""
+_BELOW_ALL = -1e300
 _ROUNDER = 1.5 * 2.0**52 + 1023
+"""Adding this rounds to an integer, and leaves it in the low bits with an exponent's bias."""
 _TAYLOR = np.polynomial.Polynomial([1 / math.factorial(n) for n in range(18)])
 _CHEBYSHEV = _TAYLOR.convert(kind=np.polynomial.Chebyshev, domain=[-0.3466, 0.3466])
 _EXP_SERIES = (*_CHEBYSHEV.cutdeg(10).convert(kind=np.polynomial.Polynomial).coef[:0:-1].tolist(), 1.0)
@@ -41,7 +45,7 @@ _ATANH_SERIES = tuple(2 / n for n in range(19, 0, -2))
 
 
 @helper
-def exp(x: Any) -> Any:
+def exp(x: Strip) -> Strip:
     """For x ≤ 0: x = n·log 2 + r, and a polynomial in r."""
     shifted = fma(x, 1 / math.log(2), _ROUNDER)
     n = subtract(shifted, _ROUNDER)
@@ -53,7 +57,7 @@ def exp(x: Any) -> Any:
 
 
 @helper
-def log(x: Any) -> Any:
+def log(x: Strip) -> Strip:
     """For x ≥ 0: x = 2ⁿ·m with m near 1, and log m = 2 artanh((m − 1)/(m + 1))."""
     m = mantissa(x)
     n = add(subtract(exponent_as_low_bits(x), 2.0**52 + 1023), if_less(m, math.sqrt(2), 0.0, 1.0))
@@ -66,20 +70,20 @@ def log(x: Any) -> Any:
 
 
 @helper
-def softmax(joint: Any, components: int, length: int, per_row: Any, each: bool, stats: Any) -> None:
+def softmax(joint: Floats, components: int, length: int, per_row: Floats, each: bool, sums: Floats) -> None:
     """Turn joint[k, i] = log P(xᵢ, k) into weightᵢ·P(k | xᵢ), and add up weightᵢ·log P(xᵢ).
 
-    The sum goes to the first column of the last three rows of `stats`. With `each`, per_row[SCORE] gets each log P(xᵢ);
+    The sum goes to the last rows of `sums`. With `each`, per_row[SCORE] gets each log P(xᵢ);
     without, the weights must be 0 or 1, and one logarithm serves many rows.
     """
     total, product = strip(0.0), strip(1.0)
     for i in range(0, length, STRIP):
-        top = strip(-1e300)
+        top = strip(_BELOW_ALL)
         for k in range(components):
             top = maximum(load_strip(joint, k, i), top)
         mass = strip(0.0)
         for k in range(components):
-            term = exp(subtract(maximum(load_strip(joint, k, i), -1e300), top))
+            term = exp(subtract(maximum(load_strip(joint, k, i), _BELOW_ALL), top))
             store(joint, k, i, term)
             mass = add(mass, term)
         weight = load_strip(per_row, WEIGHT, i)
@@ -92,4 +96,4 @@ def softmax(joint: Any, components: int, length: int, per_row: Any, each: bool, 
         else:
             product = multiply(product, fma(weight, subtract(mass, 1.0), 1.0))
         total = fma(weight, top, total)
-    add_sums(stats, len(stats) - 3, 0, add(total, log(product)))
+    add_sums(sums, len(sums) - TOTAL_ROWS, 0, add(total, log(product)))

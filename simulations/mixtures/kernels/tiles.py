@@ -1,17 +1,15 @@
-"""What all families do to a block of rows. A block is held transposed, so that its rows lie along the lanes.
-
-The two products work on tiles of four by three registers, so their arrays are padded to multiples of 4 and 3.
-"""
-
-from typing import Any
+"""What all families do to a block of rows. A block is held transposed, so that its rows lie along the lanes."""
 
 import numpy as np
-from numba.extending import register_jitable
 
+from simulations.arrays import Floats
+from simulations.mixtures.kernels.layout import TILE_COLUMNS, TILE_ROWS, Wanted, padded
 from simulations.mixtures.kernels.softmax import SCORE, WEIGHT, softmax
 from simulations.mixtures.kernels.vectors import (
+    CACHE_LINE,
     STRIP,
     WIDTH,
+    Strip,
     add_sums,
     at,
     fma,
@@ -22,6 +20,7 @@ from simulations.mixtures.kernels.vectors import (
     load_strip,
     maximum,
     prefetch,
+    shared_helper,
     store,
     strip,
     transpose_square,
@@ -29,37 +28,34 @@ from simulations.mixtures.kernels.vectors import (
 
 BLOCK = 192
 """Rows in a block: a multiple of the strip at every width."""
-PITCH = BLOCK + 8
+PITCH = BLOCK + CACHE_LINE
 """The length of a transposed row. It is an odd number of cache lines, so that a column does not crowd one cache set."""
 
-STATISTICS, SCORES, POSTERIORS, LABELS = range(4)
-"""What a sweep is asked for."""
+_OVERHANG = 8
+"""Rows past a block's end that a square of the widest vectors may be written to."""
 
 
-@register_jitable  # type: ignore[untyped-decorator]
-def padded(n: int, multiple: int) -> int:
-    return (n + multiple - 1) // multiple * multiple
-
-
-@register_jitable  # type: ignore[untyped-decorator]
-def new_block(rows: int) -> Any:
+@shared_helper
+def new_block(rows: int) -> Floats:
     """Room for some transposed rows, and for the zeros that a tile or a square may overhang into."""
-    block = np.empty((rows + 8, PITCH))
-    block[rows : rows + 3].fill(0.0)
+    block = np.empty((rows + _OVERHANG, PITCH))
+    block[rows : rows + TILE_ROWS].fill(0.0)
     return block
 
 
 @helper
-def load_weights(weights: Any, start: int, count: int, per_row: Any) -> int:
+def load_weights(weights: Floats, start: int, count: int, per_row: Floats) -> int:
     """Weights are 1 if none are given, and 0 in the padding. Returns the count padded to whole strips."""
-    length: int = padded(count, STRIP)
-    for i in range(length):
-        per_row[WEIGHT, i] = 0.0 if i >= count else weights[start + i] if len(weights) else 1.0
+    length = padded(count, STRIP)
+    for i in range(count):
+        per_row[WEIGHT, i] = weights[start + i] if len(weights) else 1.0
+    for i in range(count, length):
+        per_row[WEIGHT, i] = 0.0
     return length
 
 
 @helper
-def load_block(x: Any, start: int, count: int, units: Any, block: Any) -> None:
+def load_block(x: Floats, start: int, count: int, units: Floats, block: Floats) -> None:
     """block[j, i] = (x[start + i, j] − units[0, j])·units[1, j]. Rows of `block` past x's columns get rubbish."""
     n, d = x.shape
     done = 0
@@ -74,7 +70,9 @@ def load_block(x: Any, start: int, count: int, units: Any, block: Any) -> None:
 
 
 @helper
-def four_combinations(table: Any, row: int, column: int, depth: int, block: Any, i: int, ahead: Any) -> Any:
+def four_combinations(
+    table: Floats, row: int, column: int, depth: int, block: Floats, i: int, ahead: tuple[Floats, int, int] | None
+) -> tuple[Strip, Strip, Strip, Strip]:
     """The four strips Σⱼ table[row + j, column + n]·block[j, i:], over j below `depth`.
 
     Given `ahead` = (x, first, stride), it fetches x.flat[first + j·stride] meanwhile, so that memory is not idle.
@@ -92,12 +90,14 @@ def four_combinations(table: Any, row: int, column: int, depth: int, block: Any,
 
 
 @helper
-def combine(table: Any, features: int, components: int, block: Any, length: int, out: Any, x: Any, row: int) -> None:
+def combine(
+    table: Floats, features: int, components: int, block: Floats, length: int, out: Floats, x: Floats, row: int
+) -> None:
     """out[k, i] = Σⱼ table[j, k]·block[j, i], while fetching the block of x that begins at `row`."""
-    stride = STRIP * x.shape[1] // (features * padded(components, 4) // 4) + 1
+    stride = STRIP * x.shape[1] // (features * padded(components, TILE_COLUMNS) // TILE_COLUMNS) + 1
     for i in range(0, length, STRIP):
-        for k in range(0, components, 4):
-            first = (row + i) * x.shape[1] + k // 4 * features * stride
+        for k in range(0, components, TILE_COLUMNS):
+            first = (row + i) * x.shape[1] + k // TILE_COLUMNS * features * stride
             a, b, c, d = four_combinations(table, 0, k, features, block, i, (x, first, stride))
             store(out, k, i, a)
             store(out, k + 1, i, b)
@@ -106,9 +106,11 @@ def combine(table: Any, features: int, components: int, block: Any, length: int,
 
 
 @helper
-def add_products(threes: Any, j: int, fours: Any, first: int, last: int, length: int, stats: Any, row: int) -> None:
-    """stats[row + j + n, k] += Σᵢ threes[j + n, i]·fours[k, i], for n below 3 and k from `first` up to `last`."""
-    for k in range(first, last, 4):
+def add_products(
+    threes: Floats, j: int, fours: Floats, first: int, last: int, length: int, sums: Floats, row: int
+) -> None:
+    """sums[row + j + n, k] += Σᵢ threes[j + n, i]·fours[k, i], for n below 3 and k from `first` up to `last`."""
+    for k in range(first, last, TILE_COLUMNS):
         a = b = c = d = strip(0.0)
         for i in range(0, length, WIDTH):
             values = load_rows(threes, j, i)
@@ -116,26 +118,36 @@ def add_products(threes: Any, j: int, fours: Any, first: int, last: int, length:
             b = fma(load(fours, k + 1, i), values, b)
             c = fma(load(fours, k + 2, i), values, c)
             d = fma(load(fours, k + 3, i), values, d)
-        add_sums(stats, row + j, k, a)
-        add_sums(stats, row + j, k + 1, b)
-        add_sums(stats, row + j, k + 2, c)
-        add_sums(stats, row + j, k + 3, d)
+        add_sums(sums, row + j, k, a)
+        add_sums(sums, row + j, k + 1, b)
+        add_sums(sums, row + j, k + 2, c)
+        add_sums(sums, row + j, k + 3, d)
 
 
 @helper
 def finish_block(
-    wanted: int, joint: Any, components: int, per_row: Any, weighted: bool, stats: Any, start: int, count: int, out: Any
+    wanted: int,
+    joint: Floats,
+    components: int,
+    per_row: Floats,
+    weighted: bool,
+    sums: Floats,
+    start: int,
+    count: int,
+    out: Floats,
 ) -> None:
     """From log P(xᵢ, k) to weighted posteriors in `joint`, and to whatever is wanted in the block's rows of `out`."""
     length = padded(count, STRIP)
-    if wanted != LABELS:
-        softmax(joint, components, length, per_row, weighted or wanted == SCORES, stats)
+    if wanted != Wanted.LABELS:
+        softmax(joint, components, length, per_row, weighted or wanted == Wanted.SCORES, sums)
     else:
         for i in range(0, length, STRIP):
             best, top = strip(0.0), load_strip(joint, 0, i)
             for k in range(1, components):
                 best, top = if_less(top, load_strip(joint, k, i), k, best), maximum(load_strip(joint, k, i), top)
             store(per_row, SCORE, i, best)
-    for i in range(count if wanted != STATISTICS else 0):
+    if wanted == Wanted.SUMS:
+        return
+    for i in range(count):
         for k in range(out.shape[1]):
-            out[start + i, k] = at(joint, k, i) if wanted == POSTERIORS else at(per_row, SCORE, i)
+            out[start + i, k] = at(joint, k, i) if wanted == Wanted.POSTERIORS else at(per_row, SCORE, i)

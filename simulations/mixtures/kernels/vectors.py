@@ -6,36 +6,45 @@ Loads and stores take a C-ordered 2-D array and check nothing.
 """
 
 from collections.abc import Callable
-from typing import Any, TypeVar
+from typing import Any, NewType, TypeVar
 
 import numba
 from llvmlite import ir
-from numba.core import cgutils, types
-from numba.core.registry import cpu_target
-from numba.extending import intrinsic, models, register_model
+from numba import types
+from numba.extending import intrinsic, models, register_jitable, register_model
 
-F = TypeVar("F", bound=Callable[..., Any])
+from simulations.private import HELPER_OPTIONS, cgutils, target_features
 
-_FEATURES = cpu_target.target_context.codegen().magic_tuple()[2].split(",")
-WIDTH = 8 if "+avx512f" in _FEATURES else 4 if "+avx" in _FEATURES else 2
-STRIP = 3 * WIDTH
+Function = TypeVar("Function", bound=Callable[..., object])
 
-_DOUBLES, _INTEGERS, _INDEX = (
-    ir.VectorType(ir.DoubleType(), WIDTH),
-    ir.VectorType(ir.IntType(64), WIDTH),
-    ir.IntType(32),
-)
+Strip = NewType("Strip", object)
+"""For annotations. A strip exists only in compiled code."""
+
+_DOUBLES_PER_REGISTER = {"+avx512f": 8, "+avx": 4}
+WIDTH = max(_DOUBLES_PER_REGISTER.get(feature, 2) for feature in target_features())
+REGISTERS_PER_STRIP = 3
+STRIP = REGISTERS_PER_STRIP * WIDTH
+CACHE_LINE = 8
+"""In doubles."""
+
+_DOUBLES = ir.VectorType(ir.DoubleType(), WIDTH)
+_INTEGERS = ir.VectorType(ir.IntType(64), WIDTH)
+_INDEX = ir.IntType(32)
 
 
-def kernel(function: F) -> F:
+def kernel(function: Function) -> Function:
     """Compile an entry point. No fastmath, which would let the compiler reorder sums and assume away NaN."""
-    return numba.njit(function, nogil=True, cache=True, error_model="numpy")  # type: ignore[no-any-return]
+    return numba.njit(function, nogil=True, cache=True, error_model="numpy")
 
 
-def helper(function: F) -> F:
+def helper(function: Function) -> Function:
     """Compile a function that only kernels call. It allocates nothing, so it needs no reference counts."""
-    options = {"no_cpython_wrapper": True, "no_cfunc_wrapper": True, "_nrt": False}
-    return numba.njit(function, error_model="numpy", **options)  # type: ignore[no-any-return]
+    return numba.njit(function, error_model="numpy", **HELPER_OPTIONS)
+
+
+def shared_helper(function: Function) -> Function:
+    """A plain Python function that kernels can call too."""
+    return register_jitable(function)
 
 
 class Registers(types.Type):  # type: ignore[misc]
@@ -50,22 +59,24 @@ class _Model(models.PrimitiveModel):  # type: ignore[misc]
         super().__init__(manager, kind, ir.ArrayType(_DOUBLES, kind.count))
 
 
-def _shuffle(builder: Any, a: Any, b: Any, lanes: list[int]) -> Any:
+def _shuffle(builder: ir.IRBuilder, a: ir.Value, b: ir.Value, lanes: list[int]) -> ir.Value:
     return builder.shuffle_vector(a, b, ir.Constant(ir.VectorType(_INDEX, WIDTH), lanes))
 
 
-def _repeat(builder: Any, scalar: Any) -> Any:
+def _repeat(builder: ir.IRBuilder, scalar: ir.Value) -> ir.Value:
     first = builder.insert_element(_DOUBLES(ir.Undefined), scalar, _INDEX(0))
     return _shuffle(builder, first, first, [0] * WIDTH)
 
 
-def _unpack(builder: Any, value: Any, kind: Any, count: int) -> list[Any]:
+def _unpack(builder: ir.IRBuilder, value: ir.Value, kind: types.Type, count: int) -> list[ir.Value]:
     if not isinstance(kind, Registers):
         return [_repeat(builder, value)] * count
     return [builder.extract_value(value, i % kind.count) for i in range(count)]
 
 
-def _address(context: Any, builder: Any, signature: Any, args: Any, down: int = 0, right: int = 0) -> Any:
+def _address(
+    context: Any, builder: ir.IRBuilder, signature: Any, args: list[ir.Value], down: int = 0, right: int = 0
+) -> Any:
     """A pointer to a[i + down, j + right], where the arguments begin with a, i, j."""
     array = context.make_array(signature.args[0])(context, builder, args[0])
     i, j = (context.cast(builder, args[n], signature.args[n], types.intp) for n in (1, 2))
@@ -73,15 +84,15 @@ def _address(context: Any, builder: Any, signature: Any, args: Any, down: int = 
     return builder.gep(array.data, [builder.add(row, builder.add(j, j.type(right)))])
 
 
-def _read(builder: Any, address: Any) -> Any:
+def _read(builder: ir.IRBuilder, address: ir.Value) -> Any:
     return builder.load(builder.bitcast(address, _DOUBLES.as_pointer()), align=8)
 
 
-def _write(builder: Any, address: Any, vector: Any) -> None:
+def _write(builder: ir.IRBuilder, address: ir.Value, vector: ir.Value) -> None:
     builder.store(vector, builder.bitcast(address, _DOUBLES.as_pointer()), align=8)
 
 
-def _call(builder: Any, name: str, result: Any, *args: Any, **options: Any) -> Any:
+def _call(builder: ir.IRBuilder, name: str, result: Any, *args: ir.Value, **options: Any) -> Any:
     kind = ir.FunctionType(result, [arg.type for arg in args])
     return builder.call(
         cgutils.get_or_insert_function(builder.module, kind, f"llvm.{name}.v{WIDTH}f64"), args, **options
@@ -89,8 +100,8 @@ def _call(builder: Any, name: str, result: Any, *args: Any, **options: Any) -> A
 
 
 def _loader(offsets: list[tuple[int, int]]) -> Any:
-    def load(_: Any, a: Any, i: Any, j: Any) -> Any:
-        def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+    def load(_: object, a: types.Array, i: types.Integer, j: types.Integer) -> Any:
+        def emit(context: Any, builder: ir.IRBuilder, signature: Any, args: list[ir.Value]) -> Any:
             addresses = [_address(context, builder, signature, args, *offset) for offset in offsets]
             return cgutils.pack_array(builder, [_read(builder, address) for address in addresses])
 
@@ -101,27 +112,27 @@ def _loader(offsets: list[tuple[int, int]]) -> Any:
 
 load = _loader([(0, 0)])
 """load(a, i, j): the vector that starts at a[i, j]."""
-load_strip = _loader([(0, n * WIDTH) for n in range(3)])
+load_strip = _loader([(0, n * WIDTH) for n in range(REGISTERS_PER_STRIP)])
 """The strip that starts at a[i, j]."""
-load_rows = _loader([(n, 0) for n in range(3)])
+load_rows = _loader([(n, 0) for n in range(REGISTERS_PER_STRIP)])
 """A strip of one vector from each of the rows i, i + 1 and i + 2."""
 
 
 @intrinsic  # type: ignore[untyped-decorator]
-def at(_: Any, a: Any, i: Any, j: Any) -> Any:
+def at(_: object, a: types.Array, i: types.Integer, j: types.Integer) -> Any:
     """a[i, j], without the test for a negative index."""
 
-    def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+    def emit(context: Any, builder: ir.IRBuilder, signature: Any, args: list[ir.Value]) -> Any:
         return builder.load(_address(context, builder, signature, args))
 
     return types.float64(a, i, j), emit
 
 
 @intrinsic  # type: ignore[untyped-decorator]
-def prefetch(_: Any, a: Any, i: Any, j: Any) -> Any:
+def prefetch(_: object, a: types.Array, i: types.Integer, j: types.Integer) -> Any:
     """Start to bring a[i, j] into the cache. It may lie outside the array."""
 
-    def emit(context: Any, builder: Any, signature: Any, args: Any) -> None:
+    def emit(context: Any, builder: ir.IRBuilder, signature: Any, args: list[ir.Value]) -> None:
         address = builder.bitcast(_address(context, builder, signature, args), cgutils.voidptr_t)
         kind = ir.FunctionType(ir.VoidType(), [cgutils.voidptr_t, _INDEX, _INDEX, _INDEX])
         for_reading, keep, as_data = _INDEX(0), _INDEX(2), _INDEX(1)
@@ -134,10 +145,10 @@ def prefetch(_: Any, a: Any, i: Any, j: Any) -> Any:
 
 
 @intrinsic  # type: ignore[untyped-decorator]
-def store(_: Any, a: Any, i: Any, j: Any, value: Any) -> Any:
+def store(_: object, a: types.Array, i: types.Integer, j: types.Integer, value: Registers) -> Any:
     """Write a vector or a strip from a[i, j] on."""
 
-    def emit(context: Any, builder: Any, signature: Any, args: Any) -> None:
+    def emit(context: Any, builder: ir.IRBuilder, signature: Any, args: list[ir.Value]) -> None:
         for n, vector in enumerate(_unpack(builder, args[3], value, value.count)):
             _write(builder, _address(context, builder, signature, args, 0, n * WIDTH), vector)
 
@@ -145,10 +156,10 @@ def store(_: Any, a: Any, i: Any, j: Any, value: Any) -> Any:
 
 
 @intrinsic  # type: ignore[untyped-decorator]
-def add_sums(_: Any, a: Any, i: Any, j: Any, value: Any) -> Any:
+def add_sums(_: object, a: types.Array, i: types.Integer, j: types.Integer, value: Registers) -> Any:
     """Add the sum of the n-th register's lanes to a[i + n, j]."""
 
-    def emit(context: Any, builder: Any, signature: Any, args: Any) -> None:
+    def emit(context: Any, builder: ir.IRBuilder, signature: Any, args: list[ir.Value]) -> None:
         for n, vector in enumerate(_unpack(builder, args[3], value, value.count)):
             address = _address(context, builder, signature, args, n)
             before = builder.load(address)
@@ -160,18 +171,20 @@ def add_sums(_: Any, a: Any, i: Any, j: Any, value: Any) -> Any:
 
 
 @intrinsic  # type: ignore[untyped-decorator]
-def transpose_square(_: Any, x: Any, i: Any, j: Any, offset: Any, scale: Any, out: Any, column: Any) -> Any:
+def transpose_square(_: object, x: Any, i: Any, j: Any, offset: Any, scale: Any, out: Any, column: Any) -> Any:
     """out[j + b, column + a] = (x[i + a, j + b] − offset[b])·scale[b], for a and b below `WIDTH`."""
 
-    def emit(context: Any, builder: Any, signature: Any, args: Any) -> None:
+    def emit(context: Any, builder: ir.IRBuilder, signature: Any, args: list[ir.Value]) -> None:
         shift, factor = (builder.extract_value(args[n], 0) for n in (3, 4))
         rows = [_read(builder, _address(context, builder, signature, args, n)) for n in range(WIDTH)]
         rows = [builder.fmul(builder.fsub(row, shift), factor) for row in rows]
         for step in (2**n for n in range(WIDTH.bit_length() - 1)):
             low = [lane + WIDTH - step if lane & step else lane for lane in range(WIDTH)]
-            for a, b in ((a, a + step) for a in range(WIDTH) if not a & step):
-                pair = rows[a], rows[b]
-                rows[a], rows[b] = _shuffle(builder, *pair, low), _shuffle(builder, *pair, [n + step for n in low])
+            high = [lane + step for lane in low]
+            for a in range(WIDTH):
+                if not a & step:
+                    pair = rows[a], rows[a + step]
+                    rows[a], rows[a + step] = _shuffle(builder, *pair, low), _shuffle(builder, *pair, high)
         for n, row in enumerate(rows):
             _write(builder, _address(context, builder, types.void(out, j, column), [args[5], args[2], args[6]], n), row)
 
@@ -185,7 +198,7 @@ def _lanewise(operation: Callable[..., Any], at_least: int = 1) -> Any:
         count = max(at_least, *(kind.count if isinstance(kind, Registers) else 1 for kind in kinds))
         kinds = tuple(kind if isinstance(kind, Registers) else types.float64 for kind in kinds)
 
-        def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        def emit(context: Any, builder: ir.IRBuilder, signature: Any, args: list[ir.Value]) -> Any:
             operands = [_unpack(builder, arg, kind, count) for arg, kind in zip(args, kinds, strict=True)]
             return cgutils.pack_array(builder, [operation(builder, *each) for each in zip(*operands, strict=True)])
 
@@ -210,7 +223,7 @@ def _bits(value: int) -> Any:
 
 
 vector = _lanewise(lambda builder, a: a)
-strip = _lanewise(lambda builder, a: a, at_least=3)
+strip = _lanewise(lambda builder, a: a, at_least=REGISTERS_PER_STRIP)
 add = _lanewise(lambda builder, a, b: builder.fadd(a, b))
 subtract = _lanewise(lambda builder, a, b: builder.fsub(a, b))
 multiply = _lanewise(lambda builder, a, b: builder.fmul(a, b))

@@ -1,25 +1,25 @@
 """Multinomial parameters into the terms of a sweep, a sweep's sums into parameters, and the coefficients.
 
 The parameters are one vector, an array of shape (d + 1, components) laid flat: the square roots of the chances of each
-of d outcomes, and then of the weights. Any real vector is then valid, once it is squared and normalised.
+of d outcomes, and then of the weights. Floats real vector is then valid, once it is squared and normalised.
 """
 
 import math
-from typing import Any
 
 import numpy as np
 
+from simulations.arrays import Floats, Indices
+from simulations.mixtures.kernels.layout import TILE_COLUMNS, padded
 from simulations.mixtures.kernels.softmax import log
-from simulations.mixtures.kernels.tiles import padded
 from simulations.mixtures.kernels.vectors import STRIP, WIDTH, helper, kernel, load_strip, store
 
 _LOG_FACTORIALS = np.array([math.lgamma(n + 1) for n in range(1024)])
 
 
 @kernel
-def make_terms(theta: Any, components: int, alpha: float) -> Any:
+def make_terms(theta: Floats, components: int, alpha: float) -> tuple[Floats, float]:
     """The logs of the chances and weights, and the log prior α·Σ log(chance)."""
-    roots, lanes = theta.reshape((-1, components)), padded(components, max(4, WIDTH))
+    roots, lanes = theta.reshape((-1, components)), padded(components, max(TILE_COLUMNS, WIDTH))
     d = len(roots) - 1
     flat, totals, weight = np.zeros((1, padded((d + 1) * lanes, STRIP))), np.zeros(components), 0.0
     terms = flat[0, : (d + 1) * lanes].reshape((d + 1, lanes))
@@ -34,28 +34,29 @@ def make_terms(theta: Any, components: int, alpha: float) -> Any:
     for i in range(0, flat.size, STRIP):
         store(flat, 0, i, log(load_strip(flat, 0, i)))
     log_prior = 0.0
-    for j in range(d if alpha else 0):
-        for k in range(components):
-            log_prior += alpha * terms[j, k]
+    if alpha:
+        for j in range(d):
+            for k in range(components):
+                log_prior += alpha * terms[j, k]
     return terms, log_prior
 
 
 @kernel
-def maximise(theta: Any, components: int, stats: Any, alpha: float) -> Any:
+def maximise(theta: Floats, components: int, sums: Floats, alpha: float) -> Floats:
     """The M-step. A component that is given no counts at all keeps its chances."""
     new = theta.copy()
     roots, totals, mass = new.reshape((-1, components)), np.zeros(components), 0.0
     d = len(roots) - 1
     for j in range(d):
         for k in range(components):
-            totals[k] += stats[j, k] + alpha
+            totals[k] += sums[j, k] + alpha
     for j in range(d):
         for k in range(components):
-            roots[j, k] = math.sqrt((stats[j, k] + alpha) / totals[k]) if totals[k] > 0 else roots[j, k]
+            roots[j, k] = math.sqrt((sums[j, k] + alpha) / totals[k]) if totals[k] > 0 else roots[j, k]
     for k in range(components):
-        mass += stats[d, k]
+        mass += sums[d, k]
     for k in range(components):
-        roots[d, k] = math.sqrt(stats[d, k] / mass)
+        roots[d, k] = math.sqrt(sums[d, k] / mass)
     return new
 
 
@@ -66,7 +67,7 @@ def _log_factorial(x: float) -> float:
 
 
 @kernel
-def log_coefficients(indptr: Any, values: Any) -> Any:
+def log_coefficients(indptr: Indices, values: Floats) -> Floats:
     """log(m!/Πxⱼ!) for each row of non-negative counts, where row i is values[indptr[i]:indptr[i + 1]]."""
     result = np.empty(len(indptr) - 1)
     for i in range(len(result)):

@@ -1,0 +1,89 @@
+"""Checks on what the user hands an estimator."""
+
+import functools
+import math
+from collections.abc import Callable, Sequence
+from numbers import Real
+from typing import Protocol, TypeAlias
+
+import numpy as np
+from numpy.typing import ArrayLike
+from scipy import sparse
+from sklearn.utils import assert_all_finite, check_array
+from sklearn.utils.validation import check_non_negative
+
+from simulations.arrays import Floats
+from simulations.mixtures.data.rows import Data, Rows
+
+_SUM_TOLERANCE = 1e-6
+"""How far from 1 given probabilities may sum."""
+
+
+class Shaped(Protocol):
+    """An array, a data frame, a sparse matrix or a Dask array."""
+
+    @property
+    def shape(self) -> tuple[float, ...]: ...
+
+
+Table: TypeAlias = Shaped | Sequence[Sequence[float] | Shaped]
+"""A row for each sample."""
+
+
+def check_values(x: Data, are_counts: bool) -> Data:
+    """An array or CSR matrix of finite numbers. It keeps its type, so that nothing large is copied."""
+    if type(x) is np.ndarray and x.ndim == 2 and x.size and x.dtype.kind == "f":
+        assert_all_finite(x, input_name="X")  # The rest of check_array would take longer than scoring a row.
+    else:
+        x = check_array(x, accept_sparse="csr" if are_counts else False, input_name="X")
+    if x.dtype.kind not in "biuf":
+        x = check_array(x, dtype=np.float64, input_name="X")
+    if sparse.issparse(x) and not x.has_canonical_format:
+        x = x.copy()
+        x.sum_duplicates()
+    if are_counts:
+        check_non_negative(x, "MultinomialMixture, which takes counts")
+    return x
+
+
+def check_weights(given: ArrayLike | None, count: int) -> Floats | None:
+    if given is None:
+        return None
+    if isinstance(given, Real):
+        given = np.full(count, given)
+    weights = check_array(given, ensure_2d=False, dtype=np.float64, input_name="sample_weight")
+    if weights.shape != (count,):
+        raise ValueError(
+            f"sample_weight has the shape {weights.shape}, but X has {count} rows: give one weight for each."
+        )
+    check_non_negative(weights, "sample_weight")
+    if not weights.any():
+        raise ValueError("Every sample_weight is zero: at least one must be positive.")
+    return weights
+
+
+def check_initial(
+    name: str, given: ArrayLike | None, shape: tuple[int, ...], sums_to_one: bool = False
+) -> Floats | None:
+    if given is None:
+        return None
+    value = check_array(given, ensure_2d=False, allow_nd=True, dtype=np.float64, input_name=name)
+    if value.shape != shape:
+        raise ValueError(f"{name} must have the shape {shape}, not {value.shape}.")
+    if sums_to_one and (value.min() < 0 or not np.allclose(value.sum(axis=-1), 1, rtol=0, atol=_SUM_TOLERANCE)):
+        raise ValueError(f"{name} must be non-negative and sum to 1 along its last axis.")
+    return value
+
+
+def as_rows(x: Data, weights: ArrayLike | None, are_counts: bool, work_per_row: Callable[[Data], float]) -> Rows:
+    """A Dask array is checked later, chunk by chunk."""
+    if not type(x).__module__.startswith("dask.array"):
+        x = check_values(x, are_counts)
+        return Rows(x, check_weights(weights, x.shape[0]), work_per_row(x))
+    from simulations.mixtures.data.dask_rows import DaskRows
+
+    if math.isnan(x.size):
+        x = x.copy().compute_chunk_sizes()
+    if x.ndim != 2 or not x.size:
+        raise ValueError(f"X must be 2-D, with at least one row and one column, not of the shape {x.shape}.")
+    return DaskRows(x, check_weights(weights, x.shape[0]), functools.partial(check_values, are_counts=are_counts))

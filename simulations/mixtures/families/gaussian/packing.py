@@ -1,0 +1,77 @@
+"""Gaussian parameters as one flat vector, and the floor under their covariances."""
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+
+from simulations.arrays import Floats
+from simulations.em.driver import OutsideModel
+from simulations.mixtures.families.gaussian.covariance import Covariance
+from simulations.mixtures.kernels.gaussian_terms import factorise_matrices, factorise_variances
+
+_NEGATIVE_SHARE, _NEGATIVE_FLOORS = 1e-3, 1e3
+"""An eigenvalue is too negative to be rounding below this share of the largest, and this many floors."""
+_RIDGES = (0, 1e-14, 1e-12, 1e-10)
+"""Beside a very large variance the floor is lost to rounding, and the diagonal grows by these shares instead."""
+
+
+class Parts(NamedTuple):
+    weights: Floats
+    means: Floats
+    covariances: Floats
+    """Stacked."""
+
+
+class Packing:
+    """theta is the square roots of the weights, so that any real values will do; the means; and the covariances."""
+
+    def __init__(self, kind: Covariance, components: int, floor: Floats) -> None:
+        self.kind = kind
+        self.components = components
+        self.floor = floor
+        self.d = len(floor)
+        self.shape = kind.stacked_shape(components, self.d)
+        self._first_covariance = components * (self.d + 1)
+        self.size = self._first_covariance + math.prod(self.shape)
+        self._factorise = factorise_matrices if kind.has_matrices else factorise_variances
+
+    def pack(self, weights: Floats, means: Floats, covariances: Floats | float) -> Floats:
+        return np.concatenate([np.sqrt(weights), means.ravel(), np.broadcast_to(covariances, self.shape).ravel()])
+
+    def unpack(self, theta: Floats) -> Parts:
+        """Copies, with the covariances raised to the floor."""
+        roots, means = theta[: self.components], theta[self.components : self._first_covariance]
+        covariances = self._covariances(theta)
+        if not self.kind.has_matrices:
+            covariances = np.maximum(covariances, self.floor)
+        elif not self._factorise(covariances, self.floor, np.empty(self.shape)):
+            covariances = self._lifted(covariances, np.empty(self.shape))
+        return Parts(roots**2 / (roots @ roots), means.reshape(self.components, self.d).copy(), covariances.copy())
+
+    def factor(self, theta: Floats) -> Floats:
+        """The factor of the covariances as `unpack` gives them. Raises `OutsideModel` if they are none at all."""
+        covariances, factor = self._covariances(theta), np.empty(self.shape)
+        if not self._factorise(covariances, self.floor, factor):
+            self._lifted(covariances, factor)
+        return factor
+
+    def _covariances(self, theta: Floats) -> Floats:
+        return theta[self._first_covariance :].reshape(self.shape)
+
+    def _lifted(self, covariances: Floats, factor: Floats) -> Floats:
+        """The matrices with their eigenvalues clipped at the floor. It fills `factor` for them.
+
+        That is the exact M-step under the floor as a constraint, so the objective still rises.
+        """
+        if self.kind.has_matrices and self.floor.all() and np.isfinite(covariances).all():
+            floors = np.sqrt(np.outer(self.floor, self.floor))
+            values, vectors = np.linalg.eigh(covariances / floors)
+            if np.all(values[:, 0] >= -_NEGATIVE_SHARE * abs(values[:, -1]) - _NEGATIVE_FLOORS):
+                lift = (vectors * np.maximum(1 - values, 0)[:, None]) @ vectors.mT
+                lifted = covariances + (lift + lift.mT) / 2 * floors
+                for ridge in _RIDGES:
+                    lifted *= 1 + ridge * np.eye(self.d)
+                    if factorise_matrices(lifted, np.zeros(self.d), factor):
+                        return lifted
+        raise OutsideModel("A covariance is not positive definite.")
