@@ -167,8 +167,10 @@ class ClaimCheck:
                 probe.charge_work(self._try(point).work)
 
         try:
+            trials = [draw(self._space, self._random, Regime.MODERATE) for _ in range(_TRIAL_PROBES)]
+            probe.choose_arithmetic(trials)
             if sum(outcome.work for outcome in self._outcomes) < _COSTLY_WORK * len(self._outcomes):
-                probe.calibrate([draw(self._space, self._random, Regime.MODERATE) for _ in range(_TRIAL_PROBES)])
+                probe.set_price(trials)
             search(Explorer(self._space, probe, self._random, propose, deadline), comparisons, self._effort)
         finally:
             self._probes = probe.calls

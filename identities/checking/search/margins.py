@@ -73,18 +73,21 @@ class Probe:
         self.calls = 0
         self.cost = 0.0
 
-    def calibrate(self, points: Sequence[Point]) -> None:
-        """Give up floats if the claim cannot run on them; and price a call by the function calls that it makes.
+    def choose_arithmetic(self, points: Sequence[Point]) -> None:
+        """Give up floats if the claim mostly raises on them. Afterwards the claim has run in the arithmetic chosen."""
+        trials = [readings for readings in map(self, points) if readings]
+        if self._in_floats and 2 * sum(readings[0] is _RAISED for readings in trials) > len(trials):
+            self._in_floats = False
+            self.choose_arithmetic(points)
+
+    def set_price(self, points: Sequence[Point]) -> None:
+        """Price a call by the function calls that it makes, at points where imports and caches are behind it.
 
         That count covers outside code, such as a fit, and unlike a clock it is the same on every run.
         """
-        trials = [readings for readings in map(self, points) if readings]
-        self._in_floats &= 2 * sum(readings[0] is _RAISED for readings in trials) <= len(trials)
-        for point in points:
-            self(point)  # So that imports and caches are not counted below.
-        self.cost, calls = 0.0, 0
         if sys.getprofile():  # Leave someone else's profiler running.
             return
+        calls = 0
 
         def count(frame: FrameType, event: str, _: object) -> None:
             nonlocal calls
