@@ -58,7 +58,7 @@ def imports(path):
     [
         ("simulations/**/*.py", r"identities|_?pytest"),
         ("identities/*/**/*.py", r"_?pytest"),
-        ("identities/arithmetic/**/*.py", r"identities\.(?!annotations|arithmetic|errors)"),
+        ("identities/arithmetic/**/*.py", r"identities\.(?!annotations|arithmetic|errors|private)"),
         ("identities/catalogue/*.py", r"identities\.(?!catalogue)"),
     ],
 )
@@ -74,3 +74,7 @@ def test_each_public_name_is_the_one_that_type_checkers_see():
     assert all(
         getattr(identities, name) is getattr(importlib.import_module(home), name) for name, home in homes.items()
     )
+
+
+def test_no_submodule_hides_a_public_name():
+    assert not {path.stem for path in ROOT.glob("identities/*")} & set(identities.__all__)
