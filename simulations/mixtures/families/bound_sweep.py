@@ -1,6 +1,6 @@
 """A sweep with its parameters bound, as a value that can be sent to a thread or to another machine."""
 
-from typing import NamedTuple
+from dataclasses import dataclass
 
 import numpy as np
 
@@ -22,7 +22,8 @@ def make_units(centre: Floats, scale: Floats | float) -> Floats:
     return units
 
 
-class Sweep(NamedTuple):
+@dataclass(slots=True)
+class Sweep:
     units: Floats
     terms: Floats
     components: int
@@ -30,12 +31,11 @@ class Sweep(NamedTuple):
 
     def add(self, piece: Piece, weights: Floats, sums: Floats, wanted: int = _SUMS, out: Floats = _NO_OUTPUT) -> None:
         """Add the piece's sums to `sums`."""
-        units, terms, components, form = self
-        if isinstance(piece, SparsePiece):
-            sparse_sweep(*piece, weights, terms, components, wanted, sums, out)
+        if type(piece) is SparsePiece:
+            sparse_sweep(*piece, weights, self.terms, self.components, wanted, sums, out)
         else:
-            kernel = centred_sweep if form.is_centred else linear_sweep
-            kernel(piece, weights, units, terms, components, int(form), wanted, sums, out)
+            kernel = centred_sweep if self.form.is_centred else linear_sweep
+            kernel(piece, weights, self.units, self.terms, self.components, self.form.code, wanted, sums, out)
 
     def per_row(self, piece: Piece, wanted: Wanted) -> Floats:
         """The scores, posteriors or labels of the piece's rows."""

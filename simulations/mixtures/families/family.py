@@ -2,6 +2,7 @@
 
 import functools
 from collections.abc import Callable, Iterator
+from dataclasses import dataclass
 from typing import NamedTuple, Protocol
 
 import numpy as np
@@ -11,7 +12,8 @@ from simulations.mixtures.data.rows import Data, Piece, Rows
 from simulations.mixtures.kernels.layout import Wanted
 
 
-class Expectation(NamedTuple):
+@dataclass(slots=True)
+class Expectation:
     """What an E-step hands to the M-step."""
 
     theta: Floats

@@ -1,7 +1,7 @@
 """The multinomial family, for dense or sparse counts."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 import numpy as np
@@ -64,12 +64,13 @@ class MultinomialSteps:
         self._alpha = alpha
         self._rows = rows
         self._units = _as_they_are(rows.width)
+        self._shape = expanded_sums_shape(rows.width + 1, kernels.lanes_for(components))
         self._constant = float(rows.add_up(_add_coefficients, ()))
 
     def expect(self, theta: Floats) -> tuple[float, Expectation]:
         terms, log_prior = kernels.make_terms(theta, self._components, self._alpha)
         sweep = Sweep(self._units, terms, self._components, Form.LINEAR)
-        sums = self._rows.add_up(sweep.add, expanded_sums_shape(terms))
+        sums = self._rows.add_up(sweep.add, self._shape)
         return log_likelihood(sums) + self._constant + log_prior, Expectation(theta, sums)
 
     def maximise(self, expectation: Expectation) -> Floats:
@@ -105,7 +106,7 @@ def make_scorer(weights: Floats, probabilities: Floats) -> MultinomialScorer:
         return MultinomialScorer(sweep, None)
     lenient = terms.copy()
     lenient[:-1] = np.where(probabilities.T.any(axis=1, keepdims=True), np.maximum(terms[:-1], _LOG_TINY), 0)
-    return MultinomialScorer(sweep, sweep._replace(terms=lenient))
+    return MultinomialScorer(sweep, replace(sweep, terms=lenient))
 
 
 class Multinomials:

@@ -11,15 +11,21 @@ import numpy as np
 from simulations.arrays import Floats, Indices
 from simulations.mixtures.kernels.layout import TILE_COLUMNS, padded
 from simulations.mixtures.kernels.softmax import log
-from simulations.mixtures.kernels.vectors import STRIP, WIDTH, helper, kernel, load_strip, store
+from simulations.mixtures.kernels.vectors import STRIP, WIDTH, helper, kernel, load_strip, shared_helper, store
 
 _LOG_FACTORIALS = np.array([math.lgamma(n + 1) for n in range(1024)])
+
+
+@shared_helper
+def lanes_for(components: int) -> int:
+    """The columns of the terms. A sparse sweep reads them as whole vectors."""
+    return padded(components, max(TILE_COLUMNS, WIDTH))
 
 
 @kernel
 def make_terms(theta: Floats, components: int, alpha: float) -> tuple[Floats, float]:
     """The logs of the chances and weights, and the log prior α·Σ log(chance)."""
-    roots, lanes = theta.reshape((-1, components)), padded(components, max(TILE_COLUMNS, WIDTH))
+    roots, lanes = theta.reshape((-1, components)), lanes_for(components)
     d = len(roots) - 1
     flat, totals, weight = np.zeros((1, padded((d + 1) * lanes, STRIP))), np.zeros(components), 0.0
     terms = flat[0, : (d + 1) * lanes].reshape((d + 1, lanes))

@@ -1,7 +1,6 @@
 """The M-step for each kind of covariance: from a sweep's sums to a new `theta`. Nothing here touches the rows."""
 
 import math
-from typing import NamedTuple
 
 import numpy as np
 
@@ -15,23 +14,16 @@ _SUSPECT, _NOISE = 1e-9, 1e-13
 """Shares of a squared shift. A variance under the first may be all rounding, and is raised by the second."""
 
 
-class _Update(NamedTuple):
-    """What all kinds work out alike."""
-
-    theta: Floats
-    """With the new weights and means, and the old covariances."""
-    masses: Floats
-    total: float
-    shifts: Floats
-    """Each new mean, less the point that the sums were taken about: the old mean, or else 0."""
-
-
-@kernel
+@helper
 def _update_means(
-    theta: Floats, components: int, d: int, sums: Floats, is_centred: bool, has_matrices: bool
-) -> _Update:
+    new: Floats, sums: Floats, is_centred: bool, has_matrices: bool, masses: Floats, shifts: Floats
+) -> float:
+    """What all kinds do alike: write the weights and the means into `new`. Returns the total mass.
+
+    It also fills `masses`, and `shifts`: each new mean, less the old one if the sums are centred.
+    """
+    (components, d), total = shifts.shape, 0.0
     column = d if has_matrices else 0  # Where a centred form has Σr·c.
-    new, masses, total, shifts = theta.copy(), np.empty(components), 0.0, np.zeros((components, d))
     for k in range(components):
         masses[k] = sums[sum_rows(k, d).mass, 0] if is_centred else sums[d, k]
         total += masses[k]
@@ -46,7 +38,7 @@ def _update_means(
                 mean[j] += shifts[k, j]
             else:
                 mean[j] = shifts[k, j] = sums[j, k] / masses[k]
-    return _Update(new, masses, total, shifts)
+    return total
 
 
 @helper
@@ -74,7 +66,8 @@ def _variance(sums: Floats, is_centred: bool, k: int, j: int, mass: float, shift
 
 @kernel
 def maximise_full(theta: Floats, components: int, d: int, sums: Floats, is_centred: bool) -> Floats:
-    new, masses, _, shifts = _update_means(theta, components, d, sums, is_centred, True)
+    new, masses, shifts = theta.copy(), np.empty(components), np.empty((components, d))
+    _update_means(new, sums, is_centred, True, masses, shifts)
     covariances = new[components * (d + 1) :].reshape((components, d, d))
     for k in range(components):
         if masses[k] < _DEAD:
@@ -86,9 +79,10 @@ def maximise_full(theta: Floats, components: int, d: int, sums: Floats, is_centr
 
 
 @kernel
-def maximise_tied(theta: Floats, components: int, d: int, sums: Floats, is_centred: bool, scatter: Floats) -> Floats:
+def maximise_tied(scatter: Floats, theta: Floats, components: int, d: int, sums: Floats, is_centred: bool) -> Floats:
     """`scatter` is Σ weight·zzᵀ over all rows, which the LINEAR form has no sums of."""
-    new, masses, total, shifts = _update_means(theta, components, d, sums, is_centred, True)
+    new, masses, shifts = theta.copy(), np.empty(components), np.empty((components, d))
+    total = _update_means(new, sums, is_centred, True, masses, shifts)
     covariance = new[components * (d + 1) :].reshape((d, d))
     for i in range(d):
         for j in range(i, d):
@@ -113,7 +107,8 @@ def maximise_tied(theta: Floats, components: int, d: int, sums: Floats, is_centr
 
 @kernel
 def maximise_diagonal(theta: Floats, components: int, d: int, sums: Floats, is_centred: bool) -> Floats:
-    new, masses, _, shifts = _update_means(theta, components, d, sums, is_centred, False)
+    new, masses, shifts = theta.copy(), np.empty(components), np.empty((components, d))
+    _update_means(new, sums, is_centred, False, masses, shifts)
     variances = new[components * (d + 1) :].reshape((components, d))
     for k in range(components):
         if masses[k] < _DEAD:
@@ -125,7 +120,8 @@ def maximise_diagonal(theta: Floats, components: int, d: int, sums: Floats, is_c
 
 @kernel
 def maximise_spherical(theta: Floats, components: int, d: int, sums: Floats, is_centred: bool) -> Floats:
-    new, masses, _, shifts = _update_means(theta, components, d, sums, is_centred, False)
+    new, masses, shifts = theta.copy(), np.empty(components), np.empty((components, d))
+    _update_means(new, sums, is_centred, False, masses, shifts)
     variances = new[components * (d + 1) :].reshape((components, d))
     for k in range(components):
         if masses[k] < _DEAD:

@@ -38,10 +38,10 @@ def _invert(covariance: Floats, factor: Floats, scratch: Floats) -> bool:
 
 
 @kernel
-def factorise_matrices(covariances: Floats, floor: Floats, factor: Floats) -> bool:
+def factorise_matrices(theta: Floats, floor: Floats, factor: Floats) -> bool:
     """Fill `factor`. False if a matrix is not positive definite, or may be under the floor in some direction."""
     count, d, _ = factor.shape
-    scratch = np.empty((d, 2 * d))
+    covariances, scratch = theta[-factor.size :].reshape(factor.shape), np.empty((d, 2 * d))
     for k in range(count):
         if not _invert(covariances[k], factor[k], scratch):
             return False
@@ -55,9 +55,10 @@ def factorise_matrices(covariances: Floats, floor: Floats, factor: Floats) -> bo
 
 
 @kernel
-def factorise_variances(covariances: Floats, floor: Floats, factor: Floats) -> bool:
+def factorise_variances(theta: Floats, floor: Floats, factor: Floats) -> bool:
     """Fill `factor`, as if no variance were under the floor. False if one is negative, or 0 with no floor."""
     count, _, d = factor.shape
+    covariances = theta[-factor.size :].reshape(factor.shape)
     for k in range(count):
         for j in range(d):
             variance = covariances[k, 0, j]

@@ -6,6 +6,7 @@ each component some rows of its own. In all forms the last rows of the sums hold
 """
 
 import enum
+import functools
 from typing import NamedTuple
 
 from simulations.arrays import Floats
@@ -19,7 +20,7 @@ TOTAL_ROWS = REGISTERS_PER_STRIP
 
 
 class Form(enum.IntEnum):
-    """Python passes a kernel the plain int, since Numba is slow to recognise an enum."""
+    """Python passes a kernel the plain `code`, since Numba is slow to recognise an enum."""
 
     LINEAR = 0
     """The features are z and 1."""
@@ -30,12 +31,9 @@ class Form(enum.IntEnum):
     CENTRED_DIAGONAL = 3
     CENTRED_FULL = 4
 
-    @property
-    def is_centred(self) -> bool:
-        return self in _CENTRED
-
-
-_CENTRED = (Form.CENTRED_DIAGONAL, Form.CENTRED_FULL)
+    def __init__(self, code: int) -> None:
+        self.code = code
+        self.is_centred = self.name.startswith("CENTRED")
 
 
 class Wanted(enum.IntEnum):
@@ -82,8 +80,9 @@ def sum_rows(k: int, d: int) -> SumRows:
     return SumRows(top, top + 1)
 
 
-def expanded_sums_shape(terms: Floats) -> tuple[int, int]:
-    return padded(len(terms), TILE_ROWS) + TOTAL_ROWS, terms.shape[1]
+@functools.cache
+def expanded_sums_shape(features: int, columns: int) -> tuple[int, int]:
+    return padded(features, TILE_ROWS) + TOTAL_ROWS, columns
 
 
 def centred_sums_shape(form: Form, components: int, d: int) -> tuple[int, int]:

@@ -45,15 +45,15 @@ class Packing:
         covariances = self._covariances(theta)
         if not self.kind.has_matrices:
             covariances = np.maximum(covariances, self.floor)
-        elif not self._factorise(covariances, self.floor, np.empty(self.shape)):
+        elif not self._factorise(theta, self.floor, np.empty(self.shape)):
             covariances = self._lifted(covariances, np.empty(self.shape))
         return Parts(roots**2 / (roots @ roots), means.reshape(self.components, self.d).copy(), covariances.copy())
 
     def factor(self, theta: Floats) -> Floats:
         """The factor of the covariances as `unpack` gives them. Raises `OutsideModel` if they are none at all."""
-        covariances, factor = self._covariances(theta), np.empty(self.shape)
-        if not self._factorise(covariances, self.floor, factor):
-            self._lifted(covariances, factor)
+        factor = np.empty(self.shape)
+        if not self._factorise(theta, self.floor, factor):
+            self._lifted(self._covariances(theta), factor)
         return factor
 
     def _covariances(self, theta: Floats) -> Floats:
@@ -72,6 +72,6 @@ class Packing:
                 lifted = covariances + (lift + lift.mT) / 2 * floors
                 for ridge in _RIDGES:
                     lifted *= 1 + ridge * np.eye(self.d)
-                    if factorise_matrices(lifted, np.zeros(self.d), factor):
+                    if factorise_matrices(lifted.ravel(), np.zeros(self.d), factor):
                         return lifted
         raise OutsideModel("A covariance is not positive definite.")

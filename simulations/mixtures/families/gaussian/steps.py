@@ -1,5 +1,6 @@
 """The E and M steps of the Gaussian family, and its scores. Each takes the quickest form that is accurate."""
 
+import functools
 from collections.abc import Callable
 from dataclasses import dataclass
 
@@ -27,7 +28,8 @@ from simulations.mixtures.kernels.layout import (
 MAX_CANCELLATION = 1e5
 """An expanded form is used while its terms are at most this many times their sum, which leaves 11 digits."""
 
-_MAXIMISERS = {
+_MAXIMISERS: dict[Covariance, Callable[..., Floats]] = {
+    Covariance.TIED: maximisers.maximise_tied,
     Covariance.FULL: maximisers.maximise_full,
     Covariance.DIAGONAL: maximisers.maximise_diagonal,
     Covariance.SPHERICAL: maximisers.maximise_spherical,
@@ -82,6 +84,9 @@ class GaussianSteps:
         self._constant = -rows.total_weight * coordinates.log_volume
         self._centred_shape = centred_sums_shape(self._sweeps.centred_form, components, d)
         self._scatter = _scatter(rows, units, d) if kind.is_shared else None
+        self._maximiser = _MAXIMISERS[kind]
+        if self._scatter is not None:
+            self._maximiser = functools.partial(self._maximiser, self._scatter)
 
     def expect(self, theta: Floats) -> tuple[float, Expectation]:
         factor, shared, may_expand = self._packing.factor(theta), 0.0, True
@@ -89,18 +94,15 @@ class GaussianSteps:
             shared, cancellation = shared_distance(factor[0], self._scatter)
             may_expand = cancellation < MAX_CANCELLATION * self._rows.total_weight
         sweep = self._sweeps.at(theta, factor, may_expand)
-        if sweep.form is self._sweeps.centred_form:
+        if sweep.form.is_centred:
             sums = self._rows.add_up(sweep.add, self._centred_shape)
-            return log_likelihood(sums) + self._constant, Expectation(theta, sums, is_centred=True)
-        sums = self._rows.add_up(sweep.add, expanded_sums_shape(sweep.terms))
+            return log_likelihood(sums) + self._constant, Expectation(theta, sums, True)
+        sums = self._rows.add_up(sweep.add, expanded_sums_shape(*sweep.terms.shape))
         return log_likelihood(sums) + self._constant - shared / 2, Expectation(theta, sums)
 
     def maximise(self, expectation: Expectation) -> Floats:
-        theta, sums, is_centred = expectation
         components, d = self._packing.components, self._packing.d
-        if self._scatter is not None:
-            return maximisers.maximise_tied(theta, components, d, sums, is_centred, self._scatter)
-        return _MAXIMISERS[self._packing.kind](theta, components, d, sums, is_centred)
+        return self._maximiser(expectation.theta, components, d, expectation.sums, expectation.is_centred)
 
 
 @dataclass(frozen=True)
