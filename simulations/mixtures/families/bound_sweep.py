@@ -31,7 +31,7 @@ class Sweep:
 
     def add(self, piece: Piece, weights: Floats, sums: Floats, wanted: int = _SUMS, out: Floats = _NO_OUTPUT) -> None:
         """Add the piece's sums to `sums`."""
-        if type(piece) is SparsePiece:
+        if isinstance(piece, SparsePiece):
             sparse_sweep(*piece, weights, self.terms, self.components, wanted, sums, out)
         else:
             kernel = centred_sweep if self.form.is_centred else linear_sweep
