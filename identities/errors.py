@@ -17,8 +17,23 @@ class Unsettled(Interruption):
     """The working precision is too low to go on."""
 
 
+class Opaque(Unsettled):
+    """Floating-point code needs one double, and the value is a wide ball."""
+
+
 class Exhausted(Interruption):
     """The input needs more work or memory than any one input is given."""
+
+
+class TooLarge(Exhausted):
+    """It would build an array, a range or an integer past the limit."""
+
+
+class Overdue(Exhausted):
+    """Its time has run out."""
+
+    def __str__(self) -> str:
+        return "it needs more time than one input is given"
 
 
 class NotDefined(ArithmeticError):

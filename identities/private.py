@@ -1,6 +1,7 @@
 """The private names of other libraries that this package needs. Each has a test that names it when it goes."""
 
-from collections.abc import Iterator
+import ast
+from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 
 import numpy as np
@@ -13,6 +14,17 @@ CLIP: np.ufunc = np._core.umath.clip  # type: ignore[attr-defined]
 RIEMANN_ZETA: np.ufunc = _ufuncs._riemann_zeta
 HURWITZ_ZETA: np.ufunc = _ufuncs._zeta
 """The ufuncs that `scipy.special.zeta` calls."""
+
+
+def is_rewritten_by_pytest(module_globals: Mapping[str, object]) -> bool:
+    return "@pytest_ar" in module_globals
+
+
+def rewrite_asserts(tree: ast.Module, source: str, filename: str) -> None:
+    """As pytest did when it imported the file."""
+    from _pytest.assertion import rewrite
+
+    rewrite.rewrite_asserts(tree, source.encode(), filename)
 
 
 @contextmanager

@@ -1,5 +1,6 @@
 """Arrays of exact numbers. NumPy itself does all the shaping, and `dispatch` the mathematics."""
 
+import math
 from collections.abc import Callable, Mapping, Sequence
 from typing import Any, TypeAlias
 
@@ -8,6 +9,7 @@ from numpy.typing import DTypeLike
 
 from identities.annotations import Array
 from identities.arithmetic.conversion import Floats, as_number, is_scalar, parse_number
+from identities.arithmetic.evaluation import check_length
 from identities.arithmetic.numbers import Number, as_index, dispatcher
 from identities.errors import StatementError
 
@@ -38,6 +40,17 @@ class ExactArray(np.ndarray[tuple[Any, ...], np.dtype[Any]]):
 
     def __setitem__(self, key: object, value: object) -> None:
         super().__setitem__(plain_key(key), as_exact(value))
+
+    def fill(self, value: object) -> None:
+        self[...] = value
+
+    def put(self, indices: Any, values: Any, mode: Any = "raise") -> None:  # type: ignore[override]
+        super().put(plain_key(indices), entries(values), mode)
+
+    def repeat(self, repeats: Any, axis: Any = None) -> Any:
+        counts = plain_key(repeats)
+        check_length(self.size * int(np.max(counts, initial=0)), "the size of an array")
+        return super().repeat(counts, axis)
 
     def __pow__(self, exponent: Any) -> Any:  # type: ignore[override]
         return np.power(self, exponent)
@@ -92,7 +105,7 @@ def has_exact(x: object) -> bool:
     return isinstance(x, list | tuple) and any(map(has_exact, x))
 
 
-def entries(x: object, floats: Floats = Floats.BY_ORIGIN) -> Entries:
+def entries(x: object, floats: Floats = Floats.APPROXIMATE) -> Entries:
     """A number, an array or nested lists, as a plain array of `Number`s."""
     if isinstance(x, ExactArray):
         return x.view(np.ndarray)
@@ -112,7 +125,26 @@ def wrap(result: Entries | Number) -> Any:
     return result
 
 
-def as_exact(x: object, floats: Floats = Floats.BY_ORIGIN) -> Any:
+def rewrapped(result: object) -> Any:
+    """What a library's own code made of exact values, with no plain number left in an array of them."""
+    if isinstance(result, np.ndarray):
+        if result.dtype != object or not all(map(is_scalar, result.flat)):
+            return result
+        items = result.view(np.ndarray)
+        return wrap(items if all(isinstance(x, Number) for x in items.flat) else entries(items))
+    if type(result) is list or type(result) is tuple:
+        return type(result)(map(rewrapped, result))
+    return result
+
+
+def check_broadcast(*operands: object) -> None:
+    """Refuse arrays that would be stretched past the limit on size."""
+    shapes = [x.shape for x in operands if isinstance(x, np.ndarray) and x.ndim]
+    if len(shapes) > 1 and max(map(len, shapes)) > 1:
+        check_length(math.prod(np.broadcast_shapes(*shapes)), "the size of an array")
+
+
+def as_exact(x: object, floats: Floats = Floats.APPROXIMATE) -> Any:
     """`as_number` for a scalar, and for each entry of anything else. The shape of x decides the type."""
     return as_number(x, floats) if is_scalar(x) else wrap(entries(x, floats))
 

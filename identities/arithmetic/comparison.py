@@ -10,6 +10,7 @@ from identities.arithmetic.calculus import bounding
 from identities.arithmetic.conversion import as_number
 from identities.arithmetic.evaluation import current
 from identities.arithmetic.numbers import (
+    HUGE,
     ONE,
     UNKNOWN,
     ZERO,
@@ -28,19 +29,37 @@ COMPLEX_ORDER = "Complex numbers have no order: compare abs(z), z.real or z.imag
 
 Ordered = Real | Infinity
 
+_OUT_OF_REACH, _INTEGRAL_OUT_OF_REACH = 1000, 150
+"""Bits below 1."""
+
 
 def agree(a: Real, b: Real) -> bool:
     """Whether two overlapping balls are narrow enough to count as equal: next to their size, or to 1 around zero."""
     if a.is_continued or b.is_continued or not (a.is_known and b.is_known):
         return False
     x, y, evaluation = a.real_ball, b.real_ball, current()
-    if evaluation.is_first_try:
-        # A tiny value beside a ball round 0 gets a chance to be told apart at a higher precision first.
-        around_zero = x.contains(0) and y.contains(0)
-    else:
-        around_zero = x.contains(0) or y.contains(0)
-    size = arb(1) if around_zero else x.abs_upper().max(y.abs_upper())
+    if x.contains(0) != y.contains(0):
+        # A small value is hidden in a ball round 0. Only one that is past all reach counts as 0.
+        bits = _INTEGRAL_OUT_OF_REACH if evaluation.findings.integrated else _OUT_OF_REACH
+        return not evaluation.is_first_try and x.rad() + y.rad() <= arb(2) ** -bits
+    size = arb(1) if x.contains(0) else x.abs_upper().max(y.abs_upper())
     return x.rad() + y.rad() <= size * arb(2) ** -evaluation.agreement
+
+
+def agree_next_to_one(a: Ordered, b: Ordered) -> bool:
+    """As `agree`, but next to 1 if they are smaller. Whatever gap there is between them is then of an extreme size."""
+    if type(a) is not Real or type(b) is not Real:
+        return are_alike(a, b)
+    if a.is_continued or b.is_continued:
+        return False
+    return agree(a, b) or a.real_ball.rad() + b.real_ball.rad() <= arb(2) ** -current().agreement
+
+
+def are_alike(a: Ordered, b: Ordered) -> bool:
+    """Whether sides whose order is open may count as equal."""
+    if type(a) is Real and type(b) is Real:
+        return agree(a, b)
+    return type(a) is type(b)
 
 
 def _sign(x: int) -> int:
@@ -60,6 +79,11 @@ def certain_order(a: Ordered, b: Ordered) -> int | None:
     if any(type(x) is Real and not x.is_known for x in (a, b)):
         return None
     left, right = (x.direction if type(x) is Infinity else 0 for x in (a, b))
+    for x, other in ((a, b), (b, a)):
+        if type(x) is Infinity and x.may_be_overflow:
+            is_rival = left == right if type(other) is Infinity else not x.direction * other.real_ball < HUGE
+            if is_rival:
+                return None
     return _sign(left - right)
 
 
@@ -73,15 +97,23 @@ def compare(a: Number, b: Number) -> int:
     order = certain_order(left, right)
     if order is not None:
         if is_moving and order == 0:  # At a kink, the slope of one branch proves nothing.
-            evaluation.findings.note_guess()
+            evaluation.findings.note_conjecture()
         return order
-    forced = bounding.forced_sign()
+    forced = bounding.forced()
     if forced is not None:
-        return forced
-    if bounding.is_bounding() or not (type(left) is Real and type(right) is Real and agree(left, right)):
+        forced.ranks |= _ranks(a) | _ranks(b)
+        return forced.sign
+    if bounding.is_bounding() or not are_alike(left, right):
         raise Unsettled("a comparison in the claim is too close to call")
-    evaluation.findings.note_guess()
-    return 0
+    findings, signs = evaluation.findings, evaluation.options.signs
+    findings.note_guess()
+    if is_moving:
+        findings.note_conjecture()
+    return signs[findings.guesses - 1] if findings.guesses <= len(signs) else 0
+
+
+def _ranks(x: Number) -> set[int]:
+    return {x.rank} | _ranks(x.value) if type(x) is Dual else set()
 
 
 def as_ordered(x: Number) -> Ordered:
@@ -99,7 +131,6 @@ def as_ordered(x: Number) -> Ordered:
 def same(a: Number, b: Number) -> bool:
     if type(a) is Real and type(b) is Real:
         return compare(a, b) == 0
-    a, b = without_slopes(a), without_slopes(b)
     return compare(a.real, b.real) == 0 and compare(a.imag, b.imag) == 0
 
 
@@ -121,10 +152,30 @@ def minimum(a: Number, b: Number) -> Number:
 
 
 def sign(x: Number) -> Number:
+    if type(without_slopes(x)) is Complex:
+        return x if x == ZERO else x / abs(x)
     return x if type(x) is Undefined else rational(compare(x, ZERO))
 
 
+def _ignoring_undefined(extreme: Callable[[Number, Number], Number]) -> Callable[[Number, Number], Number]:
+    def ignoring(a: Number, b: Number) -> Number:
+        if type(a) is Undefined:
+            return b
+        return a if type(b) is Undefined else extreme(a, b)
+
+    return ignoring
+
+
+def _kinds_of_parts(x: Number) -> set[type]:
+    value = without_slopes(x)
+    if any(type(part) is Real and not part.is_known for part in (value.real, value.imag)):
+        raise Unsettled("a value is not known well enough to say whether it is finite")
+    return {type(value.real), type(value.imag)}
+
+
 def _heaviside(x: Number, at_zero: Number) -> Number:
+    if type(x) is Undefined:
+        return x
     return {-1: ZERO, 0: at_zero, 1: ONE}[compare(x, ZERO)]
 
 
@@ -136,17 +187,17 @@ PREDICATES: dict[np.ufunc, Callable[..., bool]] = {
     np.greater: lambda a, b: compare(a, b) > 0,
     np.greater_equal: lambda a, b: compare(a, b) >= 0,
     np.signbit: lambda x: compare(x, ZERO) < 0,
-    np.isfinite: lambda x: type(without_slopes(x)) not in (Undefined, Infinity),
-    np.isnan: lambda x: type(x) is Undefined,
-    np.isinf: lambda x: type(x) is Infinity,
+    np.isfinite: lambda x: _kinds_of_parts(x) == {Real},
+    np.isnan: lambda x: Undefined in _kinds_of_parts(x),
+    np.isinf: lambda x: Infinity in _kinds_of_parts(x),
 }
 """The ufuncs that give truth values."""
 
 UFUNCS: dict[np.ufunc, Callable[..., Number]] = {
     np.maximum: maximum,
     np.minimum: minimum,
-    np.fmax: maximum,
-    np.fmin: minimum,
+    np.fmax: _ignoring_undefined(maximum),
+    np.fmin: _ignoring_undefined(minimum),
     private.CLIP: lambda x, lo, hi: minimum(maximum(x, lo), hi),
     np.sign: sign,
     np.heaviside: _heaviside,

@@ -28,4 +28,4 @@ def exact(x: object) -> object:
 
     A float that is not plainly exact, such as 0.1, is still known to only about 12 digits: quote it.
     """
-    return as_exact(unquoted(x), Floats.WRITTEN)
+    return as_exact(unquoted(x), Floats.DECLARED)

@@ -11,11 +11,11 @@ from flint import arb, fmpq, fmpz
 
 from identities.arithmetic.callers import numpy_function
 from identities.arithmetic.evaluation import IDLE, current, outside_claims
-from identities.arithmetic.numbers import UNKNOWN, Constant, Infinity, Number, Real, Undefined, complex_from, rational
+from identities.arithmetic.numbers import Constant, Infinity, Number, Real, Undefined, complex_from, rational
 from identities.errors import StatementError
 
 FLOAT_ACCURACY = 2.0**-40
-"""The relative error granted to a float that was not written as an exact one: about 12 digits."""
+"""The relative error granted to an approximate float: about 12 digits."""
 
 _ROUNDINGS_GRANTED = 8
 """The error granted to a type that is too short for `FLOAT_ACCURACY`, in roundings."""
@@ -25,37 +25,46 @@ _MAX_EXPONENT_DIGITS = 5
 _SCALARS = (Number, int, float, complex, np.number, np.bool_, Fraction, Decimal)
 
 
+class Written:
+    """A scalar that comes only from numbers written in a claim, and from plain integers. It has two values."""
+
+    exact: Number
+    plain: complex
+    """The float that Python would have given."""
+
+
 class Floats(enum.Enum):
     """What a float is taken to mean."""
 
-    BY_ORIGIN = enum.auto()
-    """As `WRITTEN` if it stands in the claim's source; else it is known to about 12 digits."""
-    WRITTEN = enum.auto()
-    """Itself if it is short, as 0.5 is; else, like 0.1, it is known to about 12 digits."""
+    APPROXIMATE = enum.auto()
+    """A number that is known to about 12 digits. A `Written` one is its exact value."""
+    DECLARED = enum.auto()
+    """As `APPROXIMATE`, but one that is plainly the number meant, as 0.5 is, is that number."""
     BINARY = enum.auto()
-    """Its exact binary value."""
+    """Its exact binary value, even if it is `Written`."""
 
 
 def is_scalar(x: object) -> bool:
     return type(x) is Real or type(x) is int or (not isinstance(x, np.ndarray) and isinstance(x, _SCALARS))
 
 
-def as_number(x: object, floats: Floats = Floats.BY_ORIGIN) -> Number:
+def as_number(x: object, floats: Floats = Floats.APPROXIMATE) -> Number:
     """Any scalar as an exact number."""
     if type(x) is Real:
         return x
     if type(x) is int:
         return Real(fmpq(x))
+    if isinstance(x, Written):
+        return as_number(x.plain, floats) if floats is Floats.BINARY else x.exact
     if isinstance(x, Constant):
         return Real(outside_claims(x.compute) if current() is IDLE else x.compute())
     if isinstance(x, Number):
         return x
     if isinstance(x, float | np.floating):
-        return _from_float(x, _meaning_of(x, floats))
+        return _from_float(x, floats)
     if isinstance(x, int | np.integer | np.bool_):
         return rational(int(x))
     if isinstance(x, complex | np.complexfloating):
-        floats = _meaning_of(x, floats)
         return complex_from(_from_float(x.real, floats), _from_float(x.imag, floats))
     if isinstance(x, Fraction | Decimal):
         return rational(*x.as_integer_ratio())
@@ -64,30 +73,21 @@ def as_number(x: object, floats: Floats = Floats.BY_ORIGIN) -> Number:
     raise StatementError(f"{x!r} stands where a number is needed.")
 
 
-def _meaning_of(x: object, floats: Floats) -> Floats:
-    """NumPy's own constants count as written, since the user's floats are converted before its code runs."""
-    if floats is not Floats.BY_ORIGIN:
-        return floats
-    written = current().options.written_floats
-    return Floats.WRITTEN if written is None or id(x) in written or numpy_function.get() else floats
-
-
 def _from_float(x: float | np.floating, floats: Floats) -> Number:
     evaluation = current()
+    # NumPy's own constants are declared, since the user's floats are converted before its code runs.
+    is_declared = floats is Floats.DECLARED or evaluation.options.declares_floats or numpy_function.get()
+    is_exact = floats is Floats.BINARY or evaluation.is_probe or (is_declared and is_plainly_exact(float(x)))
+    if not is_exact and evaluation is not IDLE:
+        evaluation.findings.note_approximate_float(float(x))
     if math.isnan(x):
         return Undefined("NaN")
     if math.isinf(x):
-        is_constant = floats is Floats.BINARY or x is np.inf or x is math.inf
-        if evaluation.findings.float_code_at and not is_constant:
-            return UNKNOWN  # Floating-point code overflowed.
-        return Infinity(1 if x > 0 else -1)
-    if floats is Floats.BINARY or evaluation.is_probe or (floats is Floats.WRITTEN and _is_short(float(x))):
+        return Infinity(1 if x > 0 else -1, may_be_overflow=not is_exact)
+    if is_exact:
         return Real(fmpq(*x.as_integer_ratio()))
-    if evaluation is not IDLE:
-        evaluation.findings.note_approximate_float()
     accuracy, smallest = _accuracy(np.dtype(type(x)))
-    underflow = 0 if floats is Floats.WRITTEN else smallest
-    return Real(arb(float(x), abs(float(x)) * accuracy + underflow))
+    return Real(arb(float(x), abs(float(x)) * accuracy + smallest))
 
 
 @functools.cache
@@ -97,8 +97,10 @@ def _accuracy(kind: np.dtype[np.floating]) -> tuple[float, float]:
     return max(FLOAT_ACCURACY, _ROUNDINGS_GRANTED * float(limits.eps)), float(limits.tiny)
 
 
-def _is_short(x: float) -> bool:
-    """Whether x is plainly the number that was meant, as 0.5, 1e15 and 2.0**-60 are and 0.1 is not."""
+def is_plainly_exact(x: float) -> bool:
+    """Whether x is the number that was meant, as 0.5, 1e15, 2.0**-60 and ∞ are and 0.1 is not."""
+    if not math.isfinite(x):
+        return True
     return math.ldexp(math.frexp(x)[0], _SHORT_FLOAT_BITS).is_integer() or Fraction(repr(x)) == x
 
 

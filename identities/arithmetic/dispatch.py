@@ -1,4 +1,4 @@
-"""From a call of NumPy or SciPy on exact values to our version of it.
+"""From a call of NumPy or SciPy on exact values to our version of it. What no table lists is refused by name.
 
 Each module of functions exports constant tables, and this one merges them.
 """
@@ -10,20 +10,24 @@ from typing import Any, TypeVar
 import numpy as np
 
 from identities.arithmetic import comparison
-from identities.arithmetic.arrays import as_exact, entries, plain_key, wrap
+from identities.arithmetic.arrays import as_exact, check_broadcast, entries, has_exact, plain_key, rewrapped, wrap
 from identities.arithmetic.callers import numpy_function
 from identities.arithmetic.conversion import as_number, is_scalar
-from identities.arithmetic.evaluation import IDLE, current, outside_claims
-from identities.arithmetic.functions import elementary, rounding, routines, special, statistics
+from identities.arithmetic.evaluation import IDLE, check_length, current, outside_claims
+from identities.arithmetic.functions import borrowed, elementary, rounding, routines, special, statistics
+from identities.arithmetic.functions.builders import BUILDERS
+from identities.arithmetic.functions.conventions import with_conventions
 from identities.arithmetic.linalg import factorisations, norms, products, spectra
 from identities.arithmetic.numbers import ONE, ZERO, Number, Real
+from identities.arithmetic.signatures import checked_call, name_of, supported_keywords
 from identities.errors import NotDefined, StatementError, unsupported
 
 Function = TypeVar("Function")
+Version = TypeVar("Version")
 
 
-def merged(*tables: Mapping[Function, Callable[..., object]]) -> dict[Function, Callable[..., Any]]:
-    whole: dict[Function, Callable[..., object]] = {}
+def merged(*tables: Mapping[Function, Version]) -> dict[Function, Version]:
+    whole: dict[Function, Version] = {}
     for table in tables:
         if repeated := whole.keys() & table.keys():
             raise ValueError(f"Two tables list {repeated}.")
@@ -31,18 +35,43 @@ def merged(*tables: Mapping[Function, Callable[..., object]]) -> dict[Function, 
     return whole
 
 
-UFUNCS = merged(comparison.PREDICATES, comparison.UFUNCS, rounding.UFUNCS, elementary.UFUNCS, special.UFUNCS)
+_VALUED = merged(comparison.UFUNCS, rounding.UFUNCS, elementary.UFUNCS, special.UFUNCS)
+
+UFUNCS: dict[np.ufunc, Callable[..., Any]] = {
+    **comparison.PREDICATES,
+    **{ufunc: with_conventions(ufunc, version) for ufunc, version in _VALUED.items()},
+}
 """The function of exact scalars behind each ufunc."""
 
-ROUTINES = merged(
-    routines.ROUTINES, statistics.ROUTINES, products.ROUTINES, factorisations.ROUTINES, norms.ROUTINES, spectra.ROUTINES
+ROUTINES: dict[Callable[..., object], Callable[..., Any]] = merged(
+    *(module.ROUTINES for module in (routines, statistics, special, products, factorisations, norms, spectra))
 )
-"""Our version of each function of whole arrays whose own code would round, or does not take objects."""
+"""Our version of each function of whole arrays."""
+
+BORROWED = merged(borrowed.SHAPING, borrowed.COMPARING, borrowed.ARITHMETIC)
 
 _IDENTITIES: dict[np.ufunc, Number] = {np.add: ZERO, np.multiply: ONE}
 _OPERATORS = (np.add, np.subtract, np.multiply, np.divide)
 _LOGICAL = (np.logical_and, np.logical_or, np.logical_xor, np.logical_not)
+_UFUNC_OPTIONS = {
+    "__call__": {"where"},
+    "outer": set(),
+    "at": set(),
+    "reduce": {"axis", "keepdims", "initial", "where"},
+    "accumulate": {"axis"},
+    "reduceat": {"axis"},
+}
+"""Beside `out`."""
 _PLAIN_ARRAY = np.empty(0)
+
+
+def is_listed(function: Any) -> bool:
+    return function in UFUNCS or function in ROUTINES or function in BORROWED
+
+
+def does_arithmetic(function: Callable[..., object]) -> bool:
+    """Whether it can round or wrap round, even if it is given only integers."""
+    return function in borrowed.ARITHMETIC or (function in ROUTINES and function not in (np.where, np.pad))
 
 
 def call_operator(ufunc: np.ufunc, *operands: object) -> Any:
@@ -65,10 +94,16 @@ def _on_entries(ufunc: np.ufunc) -> np.ufunc:
     """A ufunc that does the same on plain arrays of `Number`s."""
     if ufunc in _OPERATORS:
         return ufunc
-    if ufunc not in UFUNCS:
-        raise StatementError(unsupported(ufunc.__name__))
     vectorised: np.ufunc = np.frompyfunc(UFUNCS[ufunc], ufunc.nin, 1, identity=None)
     return vectorised
+
+
+def call_ufunc_as_written(ufunc: np.ufunc, method: str, args: Sequence[object], kwargs: Mapping[str, object]) -> Any:
+    """NumPy finds no exact value inside a list, so lists become arrays before it sorts out the arguments."""
+    if method == "__call__" and not kwargs and len(args) == ufunc.nin:
+        return call_ufunc(ufunc, method, *args)
+    count = ufunc.nin if method in ("__call__", "outer") else 1
+    return getattr(ufunc, method)(*map(as_exact, args[:count]), *args[count:], **kwargs)
 
 
 def call_ufunc(ufunc: np.ufunc, method: str, *inputs: object, out: Any = None, **options: Any) -> Any:
@@ -77,65 +112,138 @@ def call_ufunc(ufunc: np.ufunc, method: str, *inputs: object, out: Any = None, *
         return outside_claims(call_ufunc, ufunc, method, *inputs, out=out, **options)
     if method == "__call__" and not (out or options) and ufunc in UFUNCS and all(map(is_scalar, inputs)):
         return UFUNCS[ufunc](*map(as_number, inputs))
-
-    dtype, is_predicate = options.pop("dtype", None), ufunc in comparison.PREDICATES
-    if ufunc in _LOGICAL:
-        return getattr(ufunc, method)(*(entries(x).astype(bool) for x in inputs), **options)
-    if dtype not in (None, object) and not is_predicate:
-        raise StatementError(f"{ufunc.__name__} with dtype=... would round an exact value: leave dtype out.")
+    is_predicate = ufunc in comparison.PREDICATES or ufunc in _LOGICAL
+    _check_ufunc_call(ufunc, method, options, is_predicate)
     if method == "at":
-        return _on_entries(ufunc).at(entries(inputs[0]), plain_key(inputs[1]), *map(entries, inputs[2:]))
+        return _on_entries(ufunc).at(_as_target(inputs[0]), plain_key(inputs[1]), *map(entries, inputs[2:]))
 
     where = options.pop("where", True) if method == "__call__" else True
-    if method == "reduce" and ufunc in _IDENTITIES:
-        options.setdefault("initial", _IDENTITIES[ufunc])
     if ufunc in ROUTINES:
-        result = ROUTINES[ufunc](*map(as_exact, inputs))
+        result = checked_call(ufunc, ROUTINES[ufunc], [as_exact(x) for x in inputs], options)
+    elif ufunc in _LOGICAL:
+        result = getattr(ufunc, method)(*(entries(x).astype(bool) for x in inputs), **options)
     else:
-        result = getattr(_on_entries(ufunc), method)(*map(entries, inputs), **options)
+        result = _element_by_element(ufunc, method, inputs, options)
         result = np.asarray(result, dtype=bool)[()] if is_predicate else wrap(result)
     if out is None:
         return result
     (target,) = out
-    if target.dtype != object and not is_predicate:
-        raise StatementError("An exact result cannot be stored in an array of floats: write a = a + b, not a += b.")
-    np.copyto(target.view(np.ndarray), np.asarray(result), where=where)
+    np.copyto(target.view(np.ndarray) if is_predicate else _as_target(target), np.asarray(result), where=where)
     return target
 
 
-def call_function(function: Callable[..., object], args: Sequence[object], kwargs: Mapping[str, object]) -> Any:
-    """NumPy's `__array_function__` protocol: our version, or else NumPy's own, where any fall to floats is an error."""
+def _check_ufunc_call(ufunc: np.ufunc, method: str, options: dict[str, object], is_predicate: bool) -> None:
+    """It also takes `dtype` out of the options."""
+    if not (is_listed(ufunc) or is_predicate) or (ufunc in ROUTINES and method != "__call__"):
+        raise StatementError(unsupported(ufunc.__name__))
+    if options.pop("dtype", None) not in (None, bool if is_predicate else object, object):
+        raise StatementError(f"{ufunc.__name__} with dtype=... would round an exact value: leave dtype out.")
+    if numpy_function.get():  # NumPy's own code passes options that change nothing here.
+        options.pop("casting", None)
+        options.pop("subok", None)
+    unknown = [] if ufunc in ROUTINES else sorted(options.keys() - _UFUNC_OPTIONS[method])
+    if unknown:
+        raise StatementError(unsupported(f"{ufunc.__name__} with {unknown[0]}=..."))
+
+
+def _as_target(array: Any) -> Any:
+    if array.dtype != object:
+        raise StatementError("An exact result cannot be stored in a plain array: write a = a + b, not a += b.")
+    return array.view(np.ndarray)
+
+
+def _element_by_element(ufunc: np.ufunc, method: str, inputs: Sequence[object], options: dict[str, object]) -> Any:
+    operands = [entries(x) for x in inputs]
+    if method == "__call__":
+        check_broadcast(*operands)
+    elif method == "outer":
+        check_length(operands[0].size * operands[1].size, "the size of an array")
+    elif method == "reduceat":
+        operands[1] = plain_key(inputs[1])
+    elif method == "reduce":
+        initial = options.pop("initial", None)
+        if initial is not None:
+            options["initial"] = as_number(initial)
+        elif ufunc in _IDENTITIES:
+            options["initial"] = _IDENTITIES[ufunc]
+    return getattr(_on_entries(ufunc), method)(*operands, **options)
+
+
+def check_growth(function: Callable[..., object], args: Sequence[object], kwargs: Mapping[str, object]) -> None:
+    if function in borrowed.GROWTH:
+        size = borrowed.GROWTH[function](*args, **kwargs)
+        check_length(size, "the size of an array")
+
+
+def call_function(
+    function: Callable[..., object], args: Sequence[object], kwargs: Mapping[str, object], is_exact: bool = False
+) -> Any:
+    """NumPy's `__array_function__` protocol. With `is_exact`, plain numbers are made exact too."""
     if current() is IDLE:
-        return outside_claims(call_function, function, args, kwargs)
-    args = tuple(map(_with_exact_floats, args))
-    kwargs = {name: _with_exact_floats(x) for name, x in kwargs.items()}
+        return outside_claims(call_function, function, args, kwargs, is_exact)
     if function in ROUTINES:
-        return ROUTINES[function](*args, **kwargs)
-    outermost = numpy_function.get() or f"{function.__module__}.{function.__name__}"
+        check_growth(function, args, kwargs)
+        return checked_call(function, ROUTINES[function], args, kwargs)
+    if function in BUILDERS:
+        return _build_like(function, args, kwargs)
+    if numpy_function.get():  # A listed function may call any other, since the whole has been tested.
+        return _run_numpys_code(function, args, kwargs)
+    if function not in BORROWED:
+        raise StatementError(unsupported(name_of(function)))
+
+    parameters, data = BORROWED[function]
+    kwargs = supported_keywords(function, parameters, args, kwargs)
+    check_growth(function, args, kwargs)
+    names = [parameters.positional[min(i, len(parameters.positional) - 1)] for i in range(len(args))]
+    given = [*zip(names, args, strict=True), *kwargs.items()]
+    is_exact = is_exact or any(has_exact(value) for name, value in given if name in data)
+
+    def converted(name: str, value: object) -> object:
+        if name not in data:
+            return _as_option(name, value)
+        return _as_data(name, value) if is_exact else value
+
+    args = [converted(name, value) for name, value in zip(names, args, strict=True)]
+    kwargs = {name: converted(name, value) for name, value in kwargs.items()}
+    if is_exact and function in borrowed.IN_PLACE:
+        _as_target(given[0][1])
+    return _run_numpys_code(function, args, kwargs) if is_exact else function(*args, **kwargs)
+
+
+def _as_option(name: str, value: object) -> object:
+    if name in ("condition", "where") and has_exact(value):
+        return entries(value).astype(bool)
+    if type(value) is list:
+        return [_as_option(name, item) for item in value]
+    return plain_key(value)
+
+
+def _as_data(name: str, value: object) -> object:
+    """The parts of a sequence of arrays stay apart, since their shapes may differ."""
+    if value is None:
+        return None
+    if name in borrowed.SEQUENCES and isinstance(value, list | tuple):
+        return [_as_data(name if isinstance(part, list) and name == "blocks" else "", part) for part in value]
+    return as_exact(value)
+
+
+def _build_like(function: Callable[..., object], args: Sequence[object], kwargs: Mapping[str, Any]) -> Any:
+    """A builder that was given an exact array, such as `np.zeros_like`, by code that was not rewritten."""
+    if kwargs.get("dtype") is not None and np.dtype(kwargs["dtype"]).kind in "bfc":
+        return function(np.empty(entries(args[0]).shape), *args[1:], **kwargs)
+    options = {name: value for name, value in kwargs.items() if name not in ("dtype", "subok", "order")}
+    return checked_call(function, BUILDERS[function].exact, args, options)
+
+
+def _run_numpys_code(function: Callable[..., object], args: Sequence[object], kwargs: Mapping[str, object]) -> Any:
+    """Any fall to floats inside it is an error."""
+    outermost = numpy_function.get() or name_of(function)
     token = numpy_function.set(outermost)
     try:
-        return _rewrapped(_PLAIN_ARRAY.__array_function__(function, (np.ndarray,), args, kwargs))
+        return rewrapped(_PLAIN_ARRAY.__array_function__(function, (np.ndarray,), tuple(args), dict(kwargs)))
     except NotDefined:
         raise
     except (TypeError, AttributeError, NotImplementedError) as error:
         raise StatementError(unsupported(outermost)) from error
     finally:
         numpy_function.reset(token)
-
-
-def _with_exact_floats(x: object) -> object:
-    """Convert the user's floats before NumPy's code can mix them with its own constants, which are trusted."""
-    if isinstance(x, list | tuple):
-        return type(x)(map(_with_exact_floats, x))
-    is_float = isinstance(x, float | complex) or (isinstance(x, np.ndarray) and x.dtype.kind in "fc")
-    return as_exact(x) if is_float else x
-
-
-def _rewrapped(result: object) -> object:
-    """NumPy's code leaves plain arrays behind, with plain zeros and ones in them."""
-    if type(result) is list or type(result) is tuple:
-        return type(result)(map(_rewrapped, result))
-    if not (isinstance(result, np.ndarray) and result.dtype == object):
-        return result
-    items = result.view(np.ndarray)
-    return wrap(items if all(isinstance(x, Number) for x in items.flat) else entries(items))

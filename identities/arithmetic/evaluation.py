@@ -8,14 +8,14 @@ import enum
 import math
 import threading
 import time
-from collections.abc import Callable, Container
-from dataclasses import dataclass
+from collections.abc import Callable
+from dataclasses import dataclass, field
 from typing import ParamSpec, Self, TypeVar
 
 from flint import ctx
 
 from identities.arithmetic.callers import current_line
-from identities.errors import Exhausted
+from identities.errors import Exhausted, Overdue, TooLarge
 
 FIRST_PRECISION = 384
 """Bits at which an input is first judged. Work is priced at this precision."""
@@ -35,6 +35,8 @@ FLOAT_AGREEMENT = 20
 INTEGRAL_AGREEMENT = 64
 """The same, once an integral has come in."""
 
+_EXTREME_FLOAT = 1e150
+"""Past this, a product of two floats may overflow."""
 _WORK_BETWEEN_CLOCK_CHECKS = 2000
 _COST_EXPONENT = 1.25
 """The time of a multiplication grows as this power of the precision."""
@@ -57,8 +59,10 @@ class Options:
     mode: Mode = Mode.JUDGE
     precision: int = IDLE_PRECISION
     """Bits."""
-    written_floats: Container[int] | None = frozenset()
-    """The `id` of each float that stands in the claim's source. None counts every float as written."""
+    declares_floats: bool = False
+    """Whether a float such as 0.5 is taken for just that number, as it is outside a claim."""
+    signs: tuple[int, ...] = ()
+    """The outcomes to give the first few comparisons whose sides agree. Later ones count as equal."""
 
 
 @dataclass(slots=True)
@@ -86,26 +90,50 @@ class Meter:
 
     def check(self) -> None:
         self.next_check = self.work + _WORK_BETWEEN_CLOCK_CHECKS
-        if self.work > self.max_work or time.monotonic() > self.deadline:
+        if self.work > self.max_work:
             raise Exhausted("it needs more work than one input is given")
+        if time.monotonic() > self.deadline:
+            raise Overdue
 
 
 @dataclass(slots=True)
 class Findings:
     """What stands between the result and a proof. Change it only through the methods."""
 
-    guessed: bool = False
-    """The path through the claim is not proven: agreeing sides were taken for equal, or a slope at a kink."""
+    guesses: int = 0
+    """Comparisons whose sides agreed, and so could have come out any of three ways."""
+    conjectured: bool = False
+    """A step was taken that is not proven and has no short list of alternatives, such as a slope at a kink."""
     integrated: bool = False
     estimated: bool = False
     """The error of an integral was estimated."""
+    sampled: bool = False
+    """An integral of floating-point code was estimated from points alone."""
     float_entered_at: str = ""
     """The line at which an approximate float first came in."""
     float_code_at: str = ""
     """The line at which floating-point code was first given a value, or put to the test."""
+    has_extreme_float: bool = False
+    """Whether an approximate float was near overflow or underflow, or past it."""
+    unused: dict[int, tuple[object, str]] = field(default_factory=dict)
+    """Each relation that nothing has looked at yet, by its `id`, with the line that built it."""
+
+    @property
+    def guessed(self) -> bool:
+        """Whether the path taken through the claim is not proven."""
+        return self.conjectured or self.guesses > 0
 
     def note_guess(self) -> None:
-        self.guessed = True
+        self.guesses += 1
+
+    def note_conjecture(self) -> None:
+        self.conjectured = True
+
+    def note_built(self, relation: object) -> None:
+        self.unused[id(relation)] = relation, current_line()
+
+    def note_used(self, relation: object) -> None:
+        self.unused.pop(id(relation), None)
 
     def note_integral(self) -> None:
         self.integrated = True
@@ -113,7 +141,11 @@ class Findings:
     def note_estimate(self) -> None:
         self.estimated = True
 
-    def note_approximate_float(self) -> None:
+    def note_sampling(self) -> None:
+        self.sampled = self.estimated = True
+
+    def note_approximate_float(self, value: float) -> None:
+        self.has_extreme_float |= abs(value) > _EXTREME_FLOAT or 0 < abs(value) < 1 / _EXTREME_FLOAT
         self.float_entered_at = self.float_entered_at or current_line()
 
     def note_float_code(self) -> None:
@@ -162,7 +194,7 @@ class Evaluation:
         return bits
 
 
-IDLE = Evaluation(Options(Mode.IDLE, written_floats=None), Meter(max_work=math.inf))
+IDLE = Evaluation(Options(Mode.IDLE, declares_floats=True), Meter(max_work=math.inf))
 """The current evaluation while there is no other."""
 
 _current: Evaluation = IDLE
@@ -177,10 +209,10 @@ def outside_claims(
     function: Callable[Parameters, Returned], *args: Parameters.args, **kwargs: Parameters.kwargs
 ) -> Returned:
     """Call the function while no claim runs, when FLINT's precision would be whatever others left it at."""
-    with Evaluation(Options(written_floats=None), Meter(max_work=math.inf)):
+    with Evaluation(Options(declares_floats=True), Meter(max_work=math.inf)):
         return function(*args, **kwargs)
 
 
 def check_length(length: int, what: str) -> None:
     if length > MAX_LENGTH:
-        raise Exhausted(f"{what} is past the limit of {MAX_LENGTH:,}")
+        raise TooLarge(f"{what} is past the limit of {MAX_LENGTH:,}")

@@ -8,6 +8,7 @@ from __future__ import annotations
 import functools
 import math
 import operator
+import re
 import sys
 from collections.abc import Callable, Mapping, Sequence
 from fractions import Fraction
@@ -18,9 +19,9 @@ import numpy as np
 from flint import acb, arb, fmpq
 from numpy.typing import DTypeLike
 
-from identities.arithmetic.callers import current_line, numpy_function, package_of
+from identities.arithmetic.callers import current_line, is_engine, module_of, numpy_function, package_of
 from identities.arithmetic.evaluation import IDLE, Evaluation, Mode, current, outside_claims
-from identities.errors import NotDefined, StatementError, Unsettled, handed_to_floating_point
+from identities.errors import NotDefined, Opaque, StatementError, Unsettled, handed_to_floating_point
 
 Ball: TypeAlias = arb | acb
 """A midpoint and a radius, between which the true value is proven to lie."""
@@ -30,11 +31,17 @@ Operator: TypeAlias = Callable[["Number", "Number"], "Number"]
 RATIONAL_BITS_PER_BIT = 32
 """A rational stays one while its length is at most this many times the precision."""
 
+HUGE = 2.0**900
+_HEADROOM = 2.0**30
+"""An overflow is still past `HUGE` after it has been divided by this a few times."""
+
 _BITS_PER_WORK = 512
 """A long rational costs one more unit of work for each this many bits."""
 _DOUBLE_BITS = 60
 """Good bits that are enough to round a ball to a double."""
 _SMALLEST_DOUBLE = 2.0**-1074
+_LONG_INTEGER = re.compile(r"(?<![\d.])(\d)(\d{11})\d{6,}")
+_FLOAT_FORMATS = tuple("eEfFgG%")
 _SHORT_FRACTION_BITS = 40
 """A rational under this length is shown as a fraction."""
 
@@ -136,6 +143,7 @@ class Number:
     __eq__ = _comparison(np.equal)
     __ne__ = _comparison(np.not_equal)
     __abs__ = _unary(np.absolute)
+    __invert__ = _unary(np.invert)
     conj = conjugate = _unary(np.conjugate)
 
     def combine(self, op: Operator, a: Number, b: Number) -> Number:
@@ -166,7 +174,11 @@ class Number:
         return bool(self != ZERO)
 
     def __hash__(self) -> int:
-        return id(self)
+        """That of the nearest double, which numbers that agree are all but sure to share."""
+        if current() is not IDLE:
+            current().findings.note_conjecture()
+        value = without_slopes(self)
+        return hash(complex(value.real.nearest(), value.imag.nearest()))
 
     def __floor__(self) -> int:
         return as_index(_floor(self))
@@ -194,7 +206,7 @@ class Number:
             raise TypeError("it would round to floats")
         evaluation = current()
         if evaluation.options.mode is Mode.JUDGE and not self.fixes_a_double():
-            raise Unsettled("float() was taken of a value that is not known well enough")
+            raise Opaque("float() was taken of a value that is not known well enough")
         evaluation.findings.note_float_code()
         return self.nearest()
 
@@ -202,7 +214,14 @@ class Number:
         return complex(float(self.real), float(self.imag))
 
     def __format__(self, spec: str) -> str:
-        return format(self.nearest(), spec) if spec else repr(self)
+        if not spec:
+            return str(self)
+        if type(self) is Real and self.is_whole and not spec.endswith(_FLOAT_FORMATS):
+            return format(as_index(self), spec)
+        return format(complex(self) if type(self) is Complex else float(self), spec)
+
+    def is_integer(self) -> bool:
+        return not np.isinf(self) and self == _rint(self)
 
     def __deepcopy__(self, memo: object) -> Self:
         return self
@@ -296,8 +315,29 @@ class Real(Number):
         """The value of a number that `is_rational`."""
         return self.value  # type: ignore[return-value]
 
-    def is_integer(self) -> bool:
+    @property
+    def is_whole(self) -> bool:
+        """Whether it is known to be an integer. `is_integer` also takes a ball that agrees with one."""
         return type(self.value) is fmpq and self.value.q == 1
+
+    def as_integer_ratio(self) -> tuple[int, int]:
+        if not self.is_rational:
+            raise Unsettled("a fraction was asked of a value that is not known to be rational")
+        return int(self.ratio.p), int(self.ratio.q)
+
+    @property
+    def numerator(self) -> Real:
+        return rational(self.as_integer_ratio()[0])
+
+    @property
+    def denominator(self) -> Real:
+        return rational(self.as_integer_ratio()[1])
+
+    def bit_length(self) -> int:
+        return as_index(self).bit_length()
+
+    def bit_count(self) -> int:
+        return as_index(self).bit_count()
 
     def fraction(self) -> Fraction:
         return Fraction(int(self.ratio.p), int(self.ratio.q))
@@ -326,32 +366,38 @@ class Real(Number):
         return ball.rel_accuracy_bits() >= min(_DOUBLE_BITS, current().agreement) or abs(ball) < _SMALLEST_DOUBLE
 
     def __index__(self) -> int:
-        if self.is_integer():
+        if self.is_whole:
             return int(self.ratio.p)
         if not self.is_rational:
             nearest = _rint(self)
-            if nearest == self and type(nearest) is Real and nearest.is_integer():
+            if nearest == self and type(nearest) is Real and nearest.is_whole:
                 return int(nearest.ratio.p)
         raise TypeError(f"{self!r} is not an integer")
 
     def __hash__(self) -> int:
-        return hash(self.fraction()) if self.is_rational else id(self)
+        return hash(self.fraction()) if self.is_rational else super().__hash__()
 
     def __repr__(self) -> str:
-        if self.is_rational and self.ratio.height_bits() < _SHORT_FRACTION_BITS:
+        if self.is_whole or (self.is_rational and self.ratio.height_bits() < _SHORT_FRACTION_BITS):
             return str(self.value)
         return self.ball.str(17, radius=False)
+
+    def __str__(self) -> str:
+        if not self.is_rational and current() is not IDLE and not is_engine(module_of(sys._getframe(1))):
+            current().findings.note_conjecture()  # It may be an integer that has outgrown the precision.
+        return repr(self)
 
 
 @final
 class Infinity(Number):
     """±∞, as in the end of an integral or a divergence between laws of different support."""
 
-    __slots__ = ("direction",)
+    __slots__ = ("direction", "may_be_overflow")
     rank = 1
 
-    def __init__(self, direction: int) -> None:
-        self.direction = direction
+    def __init__(self, direction: int, may_be_overflow: bool = False) -> None:
+        """One that floating-point code gave may be an overflow, and says only that the value is past `HUGE`."""
+        self.direction, self.may_be_overflow = direction, may_be_overflow
 
     def combine(self, op: Callable[[Any, Any], Any], a: Number, b: Number) -> Number:
         if op is operator.truediv and b == ZERO:
@@ -360,6 +406,8 @@ class Infinity(Number):
             return UNKNOWN
         # Beside ∞ only the sign of a finite number matters, so floats can work out the result.
         result = op(*(x.nearest() if x.rank else float(int(x > 0) - int(x < 0)) for x in (a, b)))
+        if any(type(x) is Infinity and x.may_be_overflow for x in (a, b)):
+            return _after_overflow(op, a, b, result)
         if math.isnan(result):
             return Undefined("an indeterminate form with ∞")
         if result == 0:
@@ -371,6 +419,22 @@ class Infinity(Number):
 
     def __repr__(self) -> str:
         return repr(self.nearest())
+
+
+def _after_overflow(op: Operator, a: Number, b: Number, in_floats: float) -> Number:
+    """`op(a, b)`, where an operand is known only to be huge."""
+    finite = next((abs(x.ball) for x in (a, b) if type(x) is Real), None)
+    if math.isnan(in_floats) or isinstance(finite, acb):
+        return UNKNOWN
+    if in_floats == 0:
+        return UNKNOWN if finite is None else Real(arb(0, finite.upper() / HUGE))
+    if finite is None:
+        is_still_huge = True
+    elif op is operator.mul:
+        is_still_huge = finite > 1 / _HEADROOM
+    else:
+        is_still_huge = finite < (_HEADROOM if op is operator.truediv else HUGE)
+    return Infinity(1 if in_floats > 0 else -1, may_be_overflow=True) if is_still_huge else UNKNOWN
 
 
 @final
@@ -443,13 +507,20 @@ class Dual(Number):
 
 @final
 class Undefined(Number):
-    """The result of 0/0 or log 0. Like NaN it spreads, so that `np.where` can still discard it."""
+    """The result of 0/0 or log(−1). Like NaN it spreads, so that `np.where` can still discard it."""
 
     __slots__ = ("reason",)
     rank = sys.maxsize
 
     def __init__(self, reason: str) -> None:
-        self.reason = f"{reason} at {current_line()}"
+        brief = _LONG_INTEGER.sub(lambda found: f"{found[1]}.{found[2]}e+{len(found[0]) - 1}", reason)
+        self.reason = f"{brief} at {current_line()}"
+
+    @classmethod
+    def because(cls, error: NotDefined) -> Undefined:
+        undefined = cls("")
+        undefined.reason = str(error)
+        return undefined
 
     def combine(self, op: Operator, a: Number, b: Number) -> Number:
         return self

@@ -13,10 +13,12 @@ from random import Random
 import numpy as np
 
 from identities.checking.claims.order import ClaimCheck
+from identities.checking.claims.outcomes import Refutation
+from identities.checking.exceptions import Raised
 from identities.checking.saved import SavedFailure
 from identities.checking.simulations.parameters import SimulationCheck
 from identities.domains.space import Space
-from identities.domains.values import sources
+from identities.domains.values import in_full, sources
 from identities.errors import StatementError
 from identities.figures import collecting
 from identities.reports.claim_text import with_claim_record
@@ -62,6 +64,12 @@ def blank_result(statement: Statement, seed: int) -> Result:
     )
 
 
+def _check_erratum(statement: Statement, failure: object) -> None:
+    """A crash says nothing of whether the statement is false in the way that the erratum describes."""
+    if statement.erratum is not None and isinstance(failure, Raised) and not issubclass(failure.kind, AssertionError):
+        raise StatementError(f"An exception does not confirm an erratum, and {statement.name} raised {failure}")
+
+
 def run(
     statement: Statement, seed: int, effort: float, fixtures: Mapping[str, object], saved: SavedFailure | None = None
 ) -> Result:
@@ -76,12 +84,19 @@ def run(
         first = [*statement.examples, *(entry.values for entry in entries if entry.seed != seed)]
         last = [entry.values for entry in entries if entry.seed == seed]
         if statement.kind == "claim":
-            result = with_claim_record(result, ClaimCheck(space, fixtures, random, effort).run(first, last))
+            claim_record = ClaimCheck(space, fixtures, random, effort).run(first, last)
+            result = with_claim_record(result, claim_record)
+            if isinstance(claim_record.conclusion, Refutation):
+                _check_erratum(statement, claim_record.conclusion.outcome.failure)
         else:
-            result = with_simulation_record(result, SimulationCheck(space, fixtures, random, effort).run(first, last))
+            simulation_record = SimulationCheck(space, fixtures, random, effort).run(first, last)
+            result = with_simulation_record(result, simulation_record)
+            _check_erratum(statement, simulation_record.trial.ending)
     example = None if result.counterexample is None else sources(space, result.counterexample)
-    if saved and example and all(sources(space, entry.values) != example for entry in entries):
-        saved.save(seed, example)
+    if saved and example:
+        known = (sources(space, values) for entry in entries for values in (entry.values, in_full(entry.values)))
+        if example not in known:
+            saved.save(seed, example)
     elif saved and entries and result.verdict == "holds":
         saved.clear()
     return replace(result, example=example, figures=[*figures.values(), *result.figures])

@@ -5,7 +5,7 @@ import contextlib
 import json
 from collections.abc import Mapping
 from pathlib import Path
-from typing import NamedTuple
+from typing import NamedTuple, TypedDict, cast
 
 from hypothesis.database import DirectoryBasedExampleDatabase
 
@@ -13,8 +13,15 @@ from identities.arithmetic.evaluation import outside_claims
 from identities.domains.kinds import Domain, Drawn
 from identities.domains.space import Space
 from identities.domains.values import Values, admit, as_source
+from identities.errors import Interruption
 
 FORMAT = 1
+
+
+class _Record(TypedDict):
+    format: int
+    seed: int
+    arguments: dict[str, str]
 
 
 class Entry(NamedTuple):
@@ -32,20 +39,32 @@ class SavedFailure:
     def load(self, space: Space) -> list[Entry]:
         """An entry that no longer fits the statement is passed over."""
         entries = []
-        for data in sorted(self._database.fetch(self._key)):
-            with contextlib.suppress(ValueError, LookupError, TypeError, SyntaxError):
-                record = json.loads(data)
+        for record in self._records().values():
+            with contextlib.suppress(Exception, Interruption):
                 values = {name: _read(text, space.domains[name]) for name, text in record["arguments"].items()}
                 outside_claims(admit, space, values)
                 entries.append(Entry(record["seed"], values))
         return entries
 
+    def _records(self) -> dict[bytes, _Record]:
+        """Those in this format. One that is damaged, or from a later release, is left alone."""
+        records = {}
+        for data in sorted(self._database.fetch(self._key)):
+            with contextlib.suppress(ValueError, RecursionError):
+                record = json.loads(data)
+                if isinstance(record, dict) and record.get("format") == FORMAT:
+                    records[data] = cast(_Record, record)
+        return records
+
     def save(self, seed: int, arguments: Mapping[str, str]) -> None:
+        """A disk that is full or read-only must not cost the verdict, whose report has the counterexample too."""
+        record = _Record(format=FORMAT, seed=seed, arguments=dict(arguments))
         self.clear()
-        self._database.save(self._key, json.dumps({"format": FORMAT, "seed": seed, "arguments": arguments}).encode())
+        with contextlib.suppress(OSError):
+            self._database.save(self._key, json.dumps(record).encode())
 
     def clear(self) -> None:
-        for data in list(self._database.fetch(self._key)):
+        for data in self._records():
             self._database.delete(self._key, data)
 
 

@@ -4,7 +4,7 @@ import enum
 import math
 import sys
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from random import Random
 from typing import NamedTuple
 
@@ -63,6 +63,8 @@ class Interval:
 
     lo: float
     hi: float
+    closed_ends: tuple[float, ...] = field(default=(), compare=False, repr=False)
+    """The ends as the user gave them. One that was rounded is never drawn, but may be pinned."""
 
     def given(self, integers: Mapping[str, int]) -> "Interval":
         return self

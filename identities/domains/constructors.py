@@ -5,10 +5,11 @@ import numbers
 from dataclasses import replace
 from typing import Literal
 
+import numpy as np
 from hypothesis.strategies import SearchStrategy
 
 from identities.annotations import RealNumber
-from identities.arithmetic.conversion import Floats, as_number
+from identities.arithmetic.conversion import Floats, as_number, is_plainly_exact
 from identities.arithmetic.numbers import Number
 from identities.domains.cells import LARGEST, Choices, DependentIntegers, Integers, Interval
 from identities.domains.kinds import (
@@ -37,28 +38,33 @@ def as_domain(name: str, given: object) -> Domain:
     return given
 
 
-def _outermost_double(name: str, given: object, inwards: float, is_open: bool) -> float:
+def _outermost_double(given: object, inwards: float, is_open: bool) -> float:
     """The last double that an end allows. `inwards` is the infinity on the domain's side of it."""
-    if not isinstance(given, numbers.Real | Number) or given != given:
-        raise StatementError(f"real({name}={given!r}) needs a number. Relate two real arguments with assume().")
     end = as_number(given, Floats.BINARY)
     double = min(max(end.nearest(), -LARGEST), LARGEST)
     nearest = as_number(double, Floats.BINARY)
     is_outside = nearest < end if inwards > 0 else nearest > end
-    return math.nextafter(double, inwards) if is_outside or (is_open and nearest == end) else double
+    # An end such as 0.1 or 1 / 3 was rounded, and the number meant may lie on either side of the double.
+    is_rounded = isinstance(given, float | np.floating) and not is_plainly_exact(float(given))
+    return math.nextafter(double, inwards) if is_outside or is_rounded or (is_open and nearest == end) else double
 
 
 def real(lo: RealNumber = -math.inf, hi: RealNumber = math.inf, *, open: bool | Literal["lo", "hi"] = False) -> Domain:
     """Finite doubles of every size, taken exactly. `open` is True, "lo" or "hi" to leave out ends."""
     if open not in (True, False, "lo", "hi"):
         raise StatementError(f'real(open={open!r}) must be True, False, "lo" or "hi".')
-    cell = Interval(
-        _outermost_double("lo", lo, math.inf, is_open=open in (True, "lo")),
-        _outermost_double("hi", hi, -math.inf, is_open=open in (True, "hi")),
-    )
-    if cell.lo > cell.hi:
+    for name, given in (("lo", lo), ("hi", hi)):
+        if not isinstance(given, numbers.Real | Number) or given != given:
+            raise StatementError(f"real({name}={given!r}) needs a number. Relate two real arguments with assume().")
+    is_lo_open, is_hi_open = open in (True, "lo"), open in (True, "hi")
+    first, last = _outermost_double(lo, math.inf, is_lo_open), _outermost_double(hi, -math.inf, is_hi_open)
+    ends = (end for end, is_open in ((lo, is_lo_open), (hi, is_hi_open)) if not is_open)
+    closed_ends = tuple(float(end) for end in ends if isinstance(end, float | np.floating) and math.isfinite(end))
+    if first > last and lo <= hi and closed_ends and not open:  # There is no room to step inwards.
+        first, last = closed_ends[0], closed_ends[-1]
+    if first > last:
         raise StatementError(f"real(lo={lo!r}, hi={hi!r}) is empty: lo must be below hi.")
-    return Domain(cell)
+    return Domain(Interval(first, last, closed_ends))
 
 
 def positive(hi: RealNumber = math.inf) -> Domain:

@@ -13,9 +13,9 @@ from hypothesis.strategies import SearchStrategy
 from numpy.typing import NDArray
 
 from identities.annotations import Array
-from identities.arithmetic.arrays import Exact
+from identities.arithmetic.arrays import Exact, entries
 from identities.arithmetic.numbers import Undefined
-from identities.domains.cells import Cell, Choices, DeclaredCell, Integers
+from identities.domains.cells import Cell, Choices, DeclaredCell, Integers, Interval
 from identities.domains.points import Box, Reader, read_exactly
 
 Size = int | str
@@ -64,7 +64,10 @@ class Domain:
             return None
         if not np.all(value.imag == 0):
             return None
-        return value if np.all(value >= read_exactly(cell.lo)) and np.all(value <= read_exactly(cell.hi)) else None
+        is_inside = (value >= read_exactly(cell.lo)) & (value <= read_exactly(cell.hi))
+        for end in cell.closed_ends if isinstance(cell, Interval) else ():
+            is_inside = is_inside | np.reshape([x.nearest() == end for x in entries(value.real).flat], value.shape)
+        return value if np.all(is_inside) else None
 
     def with_values(self, draw: DrawValues) -> "Domain":
         """The domain with each Hypothesis strategy in it replaced by the values that `draw` gives."""

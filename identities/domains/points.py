@@ -1,6 +1,6 @@
 """A point of a statement's inputs: a box of plain coordinates for each argument and size."""
 
-from collections.abc import Callable, Hashable, Mapping
+from collections.abc import Callable, Mapping
 from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
@@ -36,7 +36,7 @@ def as_box(items: object, shape: tuple[int, ...] = ()) -> Box:
     return np.array(items, dtype=object).reshape(shape)
 
 
-def key(point: Point) -> Hashable:
+def key(point: Point) -> tuple[float, ...]:
     """Equal for equal points."""
     return tuple(x for box in point.values() for x in box.flat)
 

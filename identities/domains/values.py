@@ -1,6 +1,9 @@
 """Arguments as plain Python data, which is how `@example` takes them and a result gives them, and as source text."""
 
-from collections.abc import Mapping
+import math
+import operator
+from collections.abc import Callable, Mapping
+from decimal import Decimal
 from fractions import Fraction
 from typing import Any, TypeAlias
 
@@ -18,6 +21,8 @@ from identities.errors import NotDefined, StatementError
 Values: TypeAlias = Mapping[str, object]
 """Plain data for each argument."""
 
+_MOST_DIGITS = 800
+"""Enough for any double."""
 _LONGEST_SHOWN_INTEGER = 1e16
 """From here on, a whole double reads better as a float."""
 
@@ -52,6 +57,31 @@ def values_at(space: Space, point: Point) -> dict[str, object]:
         else:
             values[name] = as_python(outside_claims(domain.build, point[name], read_exactly))
     return values
+
+
+def _with_doubles(change: Callable[[float], object], x: object) -> object:
+    """Plain data with a change to each double that is not its shortest decimal, or x itself if there is none."""
+    if type(x) is list:
+        items = [_with_doubles(change, item) for item in x]
+        return x if all(map(operator.is_, items, x)) else items
+    if isinstance(x, float) and math.isfinite(x) and Fraction(repr(float(x))) != x:
+        return change(float(x))
+    return x
+
+
+def as_decimals(x: object) -> object:
+    """Plain data as a reader takes it, with a tenth for 0.1."""
+    return _with_doubles(lambda double: Fraction(repr(double)), x)
+
+
+class _InFull(float):
+    def __repr__(self) -> str:
+        return f"{Decimal(self):.{_MOST_DIGITS}g}"
+
+
+def in_full(values: Values) -> dict[str, object]:
+    """Arguments whose doubles are printed as what they are: 0.1000000000000000055511…, and not 0.1."""
+    return {name: _with_doubles(_InFull, x) for name, x in values.items()}
 
 
 def as_source(x: object, is_quoted: bool = True) -> str:

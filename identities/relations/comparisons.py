@@ -4,19 +4,21 @@ import enum
 import math
 import numbers
 import operator
-from collections.abc import Callable
+import sys
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
 
 from identities.annotations import Array, Numbers, RealNumber
-from identities.arithmetic.arrays import as_exact, has_exact
+from identities.arithmetic.arrays import as_exact, each, has_exact
+from identities.arithmetic.callers import current_line
 from identities.arithmetic.comparison import COMPLEX_ORDER
 from identities.arithmetic.conversion import Floats, as_number
-from identities.arithmetic.evaluation import current
+from identities.arithmetic.evaluation import Mode, current
 from identities.arithmetic.functions.routines import is_complex
-from identities.arithmetic.numbers import Number
+from identities.arithmetic.numbers import Complex, Infinity, Number, Real, Undefined
 from identities.errors import Rejected, StatementError
 
 
@@ -52,6 +54,13 @@ class Tolerance(NamedTuple):
     def allowance(self, exact: Number) -> Number:
         return self.absolute + self.relative * abs(exact)
 
+    def admits(self, computed: Number, exact: Number) -> bool:
+        if type(computed) is Undefined:
+            return False
+        if type(computed) is Infinity:  # That is right only where the exact value overflows a double too.
+            return computed.direction * exact >= as_number(sys.float_info.max, Floats.BINARY)
+        return type(exact) is not Infinity and abs(computed - exact) <= self.allowance(exact)
+
 
 @dataclass(frozen=True)
 class Relation:
@@ -65,10 +74,10 @@ class Relation:
 
     def __bool__(self) -> bool:
         """For `assert equal(a, b)`, and `and` or `or` between relations."""
+        current().findings.note_used(self)
         if self.tolerance is None:
             return bool(np.all(_OPERATORS[self.comparison](self.left, self.right)))
-        pairs = zip(self.left.flat, self.right.flat, strict=True)
-        return all(abs(computed - exact) <= self.tolerance.allowance(exact) for computed, exact in pairs)
+        return all(map(self.tolerance.admits, self.left.flat, self.right.flat))
 
 
 def _relate(comparison: Comparison, a: object, b: object, tolerance: Tolerance | None = None) -> Relation:
@@ -87,7 +96,10 @@ def _relate(comparison: Comparison, a: object, b: object, tolerance: Tolerance |
     if left.shape != right.shape:
         _check_shapes(name, left.shape, right.shape)
         left, right = np.broadcast_arrays(left, right)
-    return Relation(comparison, left, right, tolerance)
+    relation = Relation(comparison, left, right, tolerance)
+    if current().options.mode is Mode.JUDGE:
+        current().findings.note_built(relation)
+    return relation
 
 
 def _check_shapes(name: str, *shapes: tuple[int, ...]) -> None:
@@ -127,7 +139,7 @@ def greater(a: Numbers, b: Numbers) -> Relation:
 
 
 def _tolerance(name: str, given: Any) -> Number:
-    if not (isinstance(given, numbers.Real | Number) and not given < 0 and given < math.inf):
+    if not (isinstance(given, numbers.Real | Number) and 0 <= as_number(given, Floats.BINARY).nearest() < math.inf):
         raise StatementError(f"close({name}={given!r}) needs one finite number, at least 0.")
     return as_number(given, Floats.BINARY)
 
@@ -135,11 +147,42 @@ def _tolerance(name: str, given: Any) -> Number:
 def close(computed: Numbers, exact: Numbers, *, rtol: RealNumber, atol: RealNumber = 0) -> Relation:
     """|computed − exact| ≤ atol + rtol·|exact|, where `computed` is floating-point code's result, taken as it is."""
     tolerance = Tolerance(_tolerance("rtol", rtol), _tolerance("atol", atol))
+    doubles = as_exact(computed, Floats.BINARY)
+    if has_exact(computed) and current().options.mode is Mode.JUDGE:
+        doubles = each(_stored_double, doubles)
     current().findings.note_float_code()
-    return _relate(Comparison.CLOSE, as_exact(computed, Floats.BINARY), exact, tolerance)
+    return _relate(Comparison.CLOSE, doubles, exact, tolerance)
 
 
-def assume(condition: bool | np.bool_ | Relation | Array) -> None:
-    """State a premise. An input at which `condition`, or any element of it, is false does not count."""
-    if not (np.all(condition) if isinstance(condition, np.ndarray) else condition):
+def _stored_double(x: Number) -> Number:
+    """The float that was put in an exact array, as in `out = np.zeros(n); out[i] = f(float(x[i]))`."""
+    if type(x) is Complex:
+        return Complex(_stored_double(x.real), _stored_double(x.imag))
+    has_floats = bool(current().findings.float_entered_at)
+    if has_floats and type(x) is not Real:
+        return x
+    if has_floats and type(x) is Real and x.real_ball.mid() == x.nearest():
+        return as_number(x.nearest(), Floats.BINARY)
+    raise StatementError(
+        f"close() at {current_line()} got an exact value as `computed`, so no floating point is under test. Give the "
+        "code float(x) or np.asarray(x, dtype=float), and its own arrays dtype=float. For exact code, use equal()."
+    )
+
+
+Premise: TypeAlias = bool | np.bool_ | Relation | Array
+
+
+def assume(condition: Premise | Iterable[Premise]) -> None:
+    """State a premise, or several. An input at which any of them, or any element of one, is false does not count."""
+    if not _is_met(condition):
         raise Rejected
+
+
+def _is_met(condition: object) -> bool:
+    if isinstance(condition, str | bytes | Mapping | None) or callable(condition):
+        raise StatementError(f"assume() needs a truth value, a relation, or several of them, not {condition!r}.")
+    if isinstance(condition, np.ndarray):
+        return all(map(_is_met, condition.flat)) if condition.dtype == object else bool(np.all(condition))
+    if isinstance(condition, Iterable) and getattr(condition, "shape", None) != ():
+        return all(map(_is_met, condition))
+    return bool(condition)

@@ -8,6 +8,7 @@ from identities.arithmetic.numbers import Number, Real, Undefined
 from identities.checking.claims.outcomes import (
     ClaimRecord,
     Doubt,
+    Gap,
     Outcome,
     Position,
     Refutation,
@@ -15,10 +16,12 @@ from identities.checking.claims.outcomes import (
     SidesFail,
     Survey,
     TooManyRejected,
+    UnsettledInput,
     UsedUndefined,
     failure_kind,
 )
 from identities.checking.exceptions import Raised
+from identities.domains.values import in_full
 from identities.figures import series
 from identities.relations.comparisons import Comparison
 from identities.reports.notation import DIGITS, assignments, at_lines, counted, digits
@@ -28,6 +31,12 @@ _DOUBLE_DIGITS, _MOST_DIGITS = 17, 60
 _DIGITS_PAST_DIFFERENCE = 4
 _ASSERTION_LINES = 12
 _LEAST_PLOTTED = 5
+
+_GAP_TEXTS = {
+    Gap.PINNED: "This pinned example could not be settled: {}.",
+    Gap.REGION: "Neither this ordinary input nor those round it could be settled: {}.",
+    Gap.TIE: "The sides of a strict inequality agree here but clearly differ close by, so they may well be equal.",
+}
 
 
 def with_claim_record(blank: Result, record: ClaimRecord) -> Result:
@@ -92,24 +101,29 @@ def _doubt_lines(doubt: Doubt) -> list[str]:
             f"assume() rejected {doubt.rejected:,} of {counted(doubt.tried, 'input')}, which leaves too few. "
             "Build the premise into the domains, or construct inputs that meet it."
         ]
+    if isinstance(doubt, UnsettledInput):
+        return [*at_lines(doubt.values), _GAP_TEXTS[doubt.gap].format(doubt.explanation)]
     return [
         *at_lines(doubt.values),
-        f"{doubt.unsettled} of {counted(doubt.accepted, 'input')} could not be settled. At this one, {doubt.obstacle}.",
+        f"{doubt.unsettled} of {counted(doubt.accepted, 'input')} could not be settled. "
+        f"At this one, {doubt.explanation}.",
     ]
 
 
 def _with_refutation(result: Result, refutation: Refutation) -> Result:
-    outcome = refutation.outcome
+    outcome, values = refutation.outcome, dict(refutation.values)
+    if refutation.needs_all_digits:
+        values = in_full(values)
     evidence = f"counterexample after {counted(result.samples, 'input')}"
-    if refutation.values:
-        evidence += f": {', '.join(assignments(refutation.values))}"
+    if values:
+        evidence += f": {', '.join(assignments(values))}"
     return replace(
         result,
         verdict="refuted",
         evidence=evidence,
-        details=[*at_lines(refutation.values), *_failure_lines(outcome), *_grounds(refutation)],
+        details=[*at_lines(values), *_failure_lines(outcome), *_grounds(refutation)],
         measures={"margin": outcome.margin, "certified": refutation.is_certified, "estimated": outcome.estimated},
-        counterexample=dict(refutation.values),
+        counterexample=values,
     )
 
 

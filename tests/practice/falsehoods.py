@@ -197,7 +197,7 @@ def square_roots_multiply(z, w):
     return equal(np.sqrt(z * w), np.sqrt(z) * np.sqrt(w))
 
 
-@claim(x=real(0))
+@claim(x=real(-1))
 def logarithm_without_a_premise(x):
     return at_most(np.log(x), x - 1)
 

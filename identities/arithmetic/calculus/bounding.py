@@ -3,18 +3,30 @@
 from collections.abc import Iterator
 from contextlib import AbstractContextManager, contextmanager
 from contextvars import ContextVar
+from dataclasses import dataclass, field
 from typing import TypeVar
 
 Value = TypeVar("Value")
 
+
+@dataclass
+class Forcing:
+    sign: int
+    """The outcome to give each comparison that the balls leave open."""
+    ranks: set[int] = field(default_factory=set)
+    """The derivatives along which the sides of such a comparison move."""
+
+
 _bounding = ContextVar("bounding", default=False)
-_forced_sign: ContextVar[int | None] = ContextVar("forced_sign", default=None)
+_forced: ContextVar[Forcing | None] = ContextVar("forced", default=None)
+_frozen: ContextVar[frozenset[int]] = ContextVar("frozen", default=frozenset())
 _careful = ContextVar("careful", default=False)
 
 is_bounding = _bounding.get
 """Whether an integrand is being bounded over a wide ball, where accuracy is of no use and a guess would be wrong."""
-forced_sign = _forced_sign.get
-"""The outcome to give a comparison that the balls leave open, if any."""
+forced = _forced.get
+frozen_ranks = _frozen.get
+"""The derivatives whose slope is what is being integrated."""
 is_careful = _careful.get
 """Whether integrals must be enclosed, leaving only their far tails to an estimate."""
 
@@ -32,8 +44,12 @@ def bounding() -> AbstractContextManager[None]:
     return _holding(_bounding, True)
 
 
-def forcing(sign: int) -> AbstractContextManager[None]:
-    return _holding(_forced_sign, sign)
+def forcing(outcome: Forcing) -> AbstractContextManager[None]:
+    return _holding(_forced, outcome)
+
+
+def freezing(rank: int) -> AbstractContextManager[None]:
+    return _holding(_frozen, frozen_ranks() | {rank})
 
 
 def careful(is_on: bool = True) -> AbstractContextManager[None]:

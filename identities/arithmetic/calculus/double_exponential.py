@@ -8,13 +8,17 @@ from flint import arb, ctx
 from identities.arithmetic.calculus.integrand import GUARD_BITS, PROBE_BITS, Integrand, Ray, is_approximate, wanted_bits
 from identities.arithmetic.comparison import Ordered
 from identities.arithmetic.evaluation import current
-from identities.arithmetic.numbers import ONE, Real
+from identities.arithmetic.numbers import HUGE, ONE, Real
 
-_NODES_PER_UNIT = 2**9
+_NODES_PER_UNIT = 2**12
 """On the finest level. A node is named by its index on that level."""
 _FIRST_SPACING = _NODES_PER_UNIT // 4
+_FINEST_AT_FIRST = 8
+"""The finest spacing, except for dense sampling at a higher precision."""
 _LEAST_REACH, _MOST_REACH = 2 * _NODES_PER_UNIT, 16 * _NODES_PER_UNIT
 """How far the nodes go each way."""
+_DENSE_REACH = 3 * _NODES_PER_UNIT
+"""Out to distances of about 1e7."""
 _APPROXIMATE_BITS = 44
 """The accuracy to aim for where the integrand is known to only 12 digits."""
 _DIGITS_GROWTH = 1.5
@@ -62,27 +66,32 @@ def _bits() -> int:
     return _APPROXIMATE_BITS if is_approximate() else wanted_bits()
 
 
-def estimate(f: Integrand, a: Real, b: Ordered) -> arb | None:
-    """The integral with its estimated error, or None if the rule does not converge."""
+def estimate(f: Integrand, a: Real, b: Ordered, is_dense: bool = False) -> arb | None:
+    """The integral with its estimated error, or None if the rule does not converge.
+
+    A dense estimate goes on to the finest level everywhere, however settled it seems, to look for narrow peaks.
+    """
+    finest = 1 if is_dense and not current().is_first_try else _FINEST_AT_FIRST
     term, bits = _term_function(f, a, b), _bits()
     with ctx.workprec(bits + GUARD_BITS):
         tolerance, terms = arb(2) ** -bits, {0: term(0)}
-        left, right = (_walk_out(term, terms, side, tolerance) for side in (-1, 1))
+        reach = _DENSE_REACH if is_dense else _LEAST_REACH
+        left, right = (_walk_out(term, terms, side, tolerance, reach) for side in (-1, 1))
         if left is None or right is None:
             return None
         allowed, spacing, previous = tolerance * 2**_SLACK_BITS, _FIRST_SPACING, None
-        while spacing:
+        while spacing >= finest:
             total = sum(terms.values(), arb(0)) * spacing / _NODES_PER_UNIT
             size = sum((x.abs_upper() for x in terms.values()), arb(0)).upper() * spacing / _NODES_PER_UNIT
-            if not total.is_finite() or size.is_zero():
+            if not total.is_finite() or (size.is_zero() and not is_dense):
                 return None
-            if previous is not None:
+            if previous is not None and (spacing == finest or not is_dense):
                 error = ((total.mid() - previous.mid()).abs_upper() / size).upper() ** _DIGITS_GROWTH
-                if error < allowed:
+                if error < allowed and not (is_dense and size < 1 / HUGE):
                     return total + arb(0, (error + allowed) * size + (left + right))
             previous, spacing = total, spacing // 2
-            if spacing:
-                _refine(term, terms, spacing, negligible=size * tolerance)
+            if spacing >= finest:
+                _refine(term, terms, spacing, negligible=arb(0) if is_dense else size * tolerance)
     return None
 
 
@@ -93,7 +102,7 @@ def _refine(term: Callable[[int], arb], terms: _Terms, spacing: int, negligible:
         terms[index] = term(index)
 
 
-def _walk_out(term: Callable[[int], arb], terms: _Terms, side: int, tolerance: arb) -> arb | None:
+def _walk_out(term: Callable[[int], arb], terms: _Terms, side: int, tolerance: arb, least: int) -> arb | None:
     """Add terms outwards until they fall and are negligible. Returns a bound on the rest, or None if they never do."""
     largest = last = terms[0].abs_upper()
     for reach in range(_FIRST_SPACING, _MOST_REACH, _FIRST_SPACING):
@@ -101,7 +110,7 @@ def _walk_out(term: Callable[[int], arb], terms: _Terms, side: int, tolerance: a
         if not value.is_finite():  # The end itself is blurred, as π is: stop where the terms are small already.
             return last if last < largest * arb(2) ** -(current().agreement + _SLACK_BITS) else None
         terms[side * reach], size = value, value.abs_upper()
-        if size <= last and size <= largest * tolerance and reach >= _LEAST_REACH:
+        if size <= last and size <= largest * tolerance and reach >= least:
             return size
         largest, last = largest.max(size).upper(), size
     return None

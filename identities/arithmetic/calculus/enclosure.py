@@ -1,22 +1,31 @@
 """Proven bounds on an integral, by FLINT's adaptive Gauss–Legendre rule."""
 
 import functools
+import math
 from collections.abc import Callable
 from typing import NamedTuple
 
 from flint import acb, arb, ctx
 
-from identities.arithmetic.calculus.bounding import forcing, is_careful
+from identities.arithmetic.calculus.bounding import Forcing, forcing, frozen_ranks, is_careful
+from identities.arithmetic.calculus.double_exponential import estimate
 from identities.arithmetic.calculus.integrand import GUARD_BITS, PROBE_BITS, Integrand, Ray, is_approximate, wanted_bits
 from identities.arithmetic.evaluation import current
-from identities.arithmetic.numbers import Ball, Real
+from identities.arithmetic.numbers import INFINITY, Ball, Real, from_ball
 from identities.arithmetic.span import hull
+from identities.errors import Unsettled
 
 OUTWARDS, INWARDS = 1, -1
 """The directions of a tail: towards infinity, or towards a singular end."""
 
 _DEPTH = 1500
 """A tail is enclosed over distances from e^−1500, or up to e^1500."""
+_DEPTH_BY_A_NUMBER = 750
+"""Towards an end other than 0 each nat costs precision, so a tail stops once it is past the smallest double."""
+_SLOW_DEPTH = 200
+"""A tail that falls slowly costs an enclosure at every nat, and is estimated from this depth on."""
+_DRIFT_FACTOR = 256
+"""The error granted to a far tail, in units of the change in its rate of fall."""
 _LEAST_DEPTH, _DEPTH_SHORT_OF_BLUR = 2, 8
 """Nats. Towards an end that is itself a ball, a tail stops this far short of the ball's radius."""
 _BITS_PER_NAT, _MAX_POINT_EXTRA_BITS = 3, 600
@@ -62,6 +71,16 @@ def _enclose(g: _Sampled, length: float) -> Enclosure:
     bits = PROBE_BITS if current().is_probe else wanted_bits()
     tiny = length * 2.0 ** -(bits + _BREAK_BITS)
 
+    raised: list[BaseException] = []
+
+    def guarded(t: acb, analytic: bool) -> acb:
+        """FLINT may lose an exception, and go on with a stale value. So none is let into it."""
+        try:
+            return acb(0) if raised else on_ball(t, analytic)
+        except BaseException as error:
+            raised.append(error)
+            return acb(0)
+
     def on_ball(t: acb, analytic: bool) -> acb:
         if analytic:
             return acb(g(t, True))
@@ -73,19 +92,18 @@ def _enclose(g: _Sampled, length: float) -> Enclosure:
     with ctx.workprec(bits + 2 * GUARD_BITS):
         size = _size(g, length)
         tolerance = arb(2) ** -(_FLOAT_INTEGRAL_BITS if is_approximate() else bits)
-        try:
-            ball = acb.integral(
-                on_ball,
-                0,
-                length,
-                rel_tol=tolerance,
-                abs_tol=size * tolerance * 2.0**-_ABSOLUTE_TOLERANCE_BITS,
-                eval_limit=_evaluations_allowed(),
-                depth_limit=_evaluations_allowed(),
-                use_heap=True,
-            ).real
-        except SystemError as error:
-            raise _root_cause(error) from None
+        ball = acb.integral(
+            guarded,
+            0,
+            length,
+            rel_tol=tolerance,
+            abs_tol=size * tolerance * 2.0**-_ABSOLUTE_TOLERANCE_BITS,
+            eval_limit=_evaluations_allowed(),
+            depth_limit=_evaluations_allowed(),
+            use_heap=True,
+        ).real
+    if raised:
+        raise raised[0]
     needed = (ball.abs_lower() + size) * arb(2) ** -current().agreement
     return Enclosure(ball, ball.rad() <= needed / _ACCURACY_MARGIN)
 
@@ -107,19 +125,34 @@ def _next_to_nothing() -> arb:
     return arb(2) ** -(2**60)
 
 
-def _root_cause(error: BaseException) -> BaseException:
-    """FLINT hands back the integrand's exception wrapped in `SystemError`s."""
-    while isinstance(error, SystemError) and (inner := error.__cause__ or error.__context__):
-        error = inner
-    return error
+def _branches(g: _Sampled, t: arb) -> list[arb]:
+    """Bounds on g over a tiny ball, for each way that the comparisons in it may go.
+
+    Where a jump moves, the derivative of the integral has a term that no integrand carries, and so is left unsettled.
+    """
+    branches, moving = [], set()
+    for outcome in map(Forcing, (-1, 0, 1)):
+        with forcing(outcome):
+            branches.append(g(t, True).real)
+        moving |= outcome.ranks - frozen_ranks()
+    if moving and not _is_continuous(g, t):
+        raise Unsettled("an integrand has a jump that moves, so split the integral there before taking its derivative")
+    return branches
+
+
+def _is_continuous(g: _Sampled, t: arb) -> bool:
+    """Whether the step across a tiny ball shrinks with the ball."""
+
+    def step(reach: arb) -> Ball:
+        return g((t.mid() + reach).mid(), False) - g((t.mid() - reach).mid(), False)
+
+    near, far = step(3 * t.rad()), step(3 * t.rad() * _SINGULARITY_FACTOR)
+    return near.is_finite() and (near.contains(0) or near.abs_upper() * math.isqrt(_SINGULARITY_FACTOR) < abs(far))
 
 
 def _across_break(g: _Sampled, t: arb) -> arb:
     """A bound over a tiny ball that holds a jump, from both branches; or an estimate, where it holds a singularity."""
-    branches = []
-    for sign in (-1, 0, 1):
-        with forcing(sign):
-            branches.append(g(t, True).real)
+    branches = _branches(g, t)
     if all(branch.is_finite() for branch in branches):
         return functools.reduce(arb.union, branches)
     if is_careful():
@@ -130,13 +163,15 @@ def _across_break(g: _Sampled, t: arb) -> arb:
 
 
 def enclose_tail(ray: Ray, direction: int) -> arb:
-    """∫ of the ray over distances e^(direction·u) for u ≥ 0: enclosed up to a depth, and negligible beyond it."""
+    """∫ of the ray over distances e^(direction·u) for u ≥ 0: enclosed up to a depth, and estimated beyond it."""
 
     def g(u: Ball, is_wide: bool) -> Ball:
         distance = (direction * u).exp()
         return distance * ray(distance, is_wide, _extra_bits(ray, direction, u, is_wide))
 
-    depth = float(_DEPTH)
+    if direction == INWARDS:
+        _branches(ray, arb(0, 2.0 ** -wanted_bits()))  # A jump may lie at the very end.
+    depth = float(_DEPTH_BY_A_NUMBER if direction == INWARDS and ray.end.sign() else _DEPTH)
     if direction == INWARDS and not ray.end.is_rational and (blur := ray.end.ball.rad()) > 0:
         depth = min(depth, float((ray.step.ball.abs_lower() / blur).log()) - _DEPTH_SHORT_OF_BLUR)
     if not depth > _LEAST_DEPTH:
@@ -146,10 +181,30 @@ def enclose_tail(ray: Ray, direction: int) -> arb:
         return _enclose(g, depth).ball + arb(0, last)
     if not last < before:
         return arb.nan()
+    if depth > _SLOW_DEPTH and _falls_slowly(g) and (tail := _far_tail(g, _SLOW_DEPTH)).is_finite():
+        return _enclose(g, _SLOW_DEPTH).ball + tail
     body = _enclose(g, depth).ball
     tail = 4 * last / (before / last).log()  # Four times what is left if it goes on falling at this rate.
     is_negligible = tail <= body.abs_upper() * arb(2) ** -(current().agreement // 2)
     return body + arb(0, tail) if is_negligible else arb.nan()
+
+
+def _falls_slowly(g: _Sampled) -> bool:
+    """Whether it would take thousands of steps to follow it down to where it is negligible."""
+    near, middle, far = (abs(g(arb(u), False)) for u in (1, _SLOW_DEPTH / 2, _SLOW_DEPTH))
+    return far < middle and middle > near * arb(2) ** -(wanted_bits() // 2)
+
+
+def _far_tail(g: _Sampled, depth: float) -> arb:
+    """An estimate of ∫ g from `depth` on, for an integrand such as t^−0.999 that is slow to fall."""
+    with ctx.workprec(wanted_bits() + 2 * GUARD_BITS):
+        early, middle, last = (g(arb(depth) * share / 4, False).real for share in (2, 3, 4))
+        rate, earlier_rate = ((a / b).log() * 4 / depth for a, b in ((middle, last), (early, middle)))
+        drift = abs(rate - earlier_rate) / rate
+    if rate > 0 and drift < arb(2) ** -wanted_bits():  # It is a power of the distance.
+        return last / rate * arb(1, drift.abs_upper() * _DRIFT_FACTOR)
+    sampled = estimate(lambda u: Real(g(u.ball, False)), from_ball(arb(depth)), INFINITY)
+    return arb.nan() if sampled is None else sampled
 
 
 def _extra_bits(ray: Ray, direction: int, u: Ball, is_wide: bool) -> int:

@@ -15,7 +15,18 @@ from identities.arithmetic.calculus.quadrature import integrate
 from identities.arithmetic.comparison import as_ordered
 from identities.arithmetic.conversion import Floats, as_number
 from identities.arithmetic.evaluation import FIRST_PRECISION, IDLE, Evaluation, Options, current
-from identities.arithmetic.numbers import ONE, ZERO, Complex, Dual, Infinity, Number, Real, Undefined, without_slopes
+from identities.arithmetic.numbers import (
+    ONE,
+    UNKNOWN,
+    ZERO,
+    Complex,
+    Dual,
+    Infinity,
+    Number,
+    Real,
+    Undefined,
+    without_slopes,
+)
 from identities.errors import NotDefined, StatementError
 
 _Function = Callable[[Number], object]
@@ -46,13 +57,13 @@ def integral(f: Callable[..., object], a: object, b: object) -> object:
 
     if current() is not IDLE:
         return for_all_ends()
-    with Evaluation(Options(precision=FIRST_PRECISION, written_floats=None)), bounding.careful():
+    with Evaluation(Options(precision=FIRST_PRECISION, declares_floats=True)), bounding.careful():
         return for_all_ends()
 
 
 def _as_end(end: object) -> Number:
     """An infinite end is meant, where an infinite value might be an overflow."""
-    return as_number(end, Floats.BINARY if isinstance(end, float) and math.isinf(end) else Floats.BY_ORIGIN)
+    return as_number(end, Floats.BINARY if isinstance(end, float) and math.isinf(end) else Floats.APPROXIMATE)
 
 
 def _integral(f: _Function, a: Number, b: Number) -> Exact:
@@ -86,7 +97,12 @@ def _with_moving_ends(f: _Function, a: Number, b: Number, top: Dual) -> Exact:
         speeds.append((lo, -lo_slope))
     if b.rank == top.rank:
         speeds.append((hi, hi_slope))
-    return _integral(f, lo, hi) + sum(top.join(ZERO, ONE) * speed * as_exact(f(end)) for end, speed in speeds)
+    return _integral(f, lo, hi) + sum(top.join(ZERO, ONE) * speed * _at_end(f, end) for end, speed in speeds)
+
+
+def _at_end(f: _Function, end: Number) -> Exact:
+    """Where f is undefined, as sin(x)/x is at 0, it may still have a limit."""
+    return each(lambda y: UNKNOWN if type(y) is Undefined else y, f(end))  # type: ignore[no-any-return]
 
 
 def _part_by_part(sample: Exact, f: _Function, a: Number, b: Number) -> Exact:
@@ -99,10 +115,18 @@ def _part_by_part(sample: Exact, f: _Function, a: Number, b: Number) -> Exact:
         parts = [part(functools.partial(_entry, index)) for index in np.ndindex(sample.shape)]
         return np.array(parts, dtype=object).reshape(sample.shape).view(ExactArray)
     if type(sample) is Dual:
-        return sample.join(part(lambda y: sample.split(y)[0]), part(lambda y: sample.split(y)[1]))
+        value = part(lambda y: sample.split(y)[0])
+        with bounding.freezing(sample.rank):
+            slope = part(lambda y: sample.split(y)[1])
+        return sample.join(value, slope if _is_known(value) else UNKNOWN)
     if type(sample) is Complex:
         return part(lambda y: y.real) + Complex(ZERO, ONE) * part(lambda y: y.imag)
     return Undefined("an integral of ∞") if type(sample) is Infinity else sample
+
+
+def _is_known(x: Number) -> bool:
+    value = without_slopes(x)
+    return all(type(part) is not Real or part.is_known for part in (value.real, value.imag))
 
 
 def _entry(index: tuple[int, ...], array: Array) -> object:

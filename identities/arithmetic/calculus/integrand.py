@@ -10,7 +10,7 @@ from identities.arithmetic.arrays import Exact
 from identities.arithmetic.calculus.bounding import bounding
 from identities.arithmetic.evaluation import current
 from identities.arithmetic.numbers import UNKNOWN, Ball, Infinity, Real, Undefined
-from identities.errors import Interruption, NotDefined, Unsettled
+from identities.errors import Interruption, NotDefined, Opaque, Unsettled
 
 Integrand = Callable[[Real], Real]
 
@@ -57,6 +57,17 @@ def bound_over(f: Integrand, x: Real) -> Real:
         if type(found.value) in (Undefined, Infinity):
             return UNKNOWN
         raise
+
+
+def is_opaque(f: Integrand, x: Real) -> bool:
+    """Whether f hands its argument to floating-point code, and so can only be sampled."""
+    radius = arb(0, x.ball.abs_upper() * _REGULAR_RADIUS)
+    try:
+        with bounding():
+            f(x + Real(acb(radius, radius)))
+    except (Unsettled, NotDefined, NotReal) as error:
+        return isinstance(error, Opaque)
+    return False
 
 
 def is_regular(f: Integrand, x: Real, width: Real) -> bool:

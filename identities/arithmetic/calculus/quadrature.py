@@ -1,9 +1,9 @@
 """Chooses how to integrate a real function.
 
 Between regular ends FLINT encloses the integral. At a singular or infinite end the double exponential rule gives a
-quick estimate, but like any rule that samples points it can step over a narrow peak. So before an estimate may refute
-a claim, the judge asks for a careful evaluation: an enclosure over some 1,300 orders of magnitude, which leaves only
-the tail beyond them to an estimate.
+quick estimate, but like any rule that samples points it can step over a narrow peak. So it only steers the search.
+A verdict rests on a careful evaluation: an enclosure over some 1,300 orders of magnitude, which leaves only the tail
+beyond them to an estimate. Floating-point code cannot be enclosed, and is sampled densely instead.
 """
 
 from flint import arb
@@ -11,7 +11,7 @@ from flint import arb
 from identities.arithmetic.calculus.bounding import is_bounding, is_careful
 from identities.arithmetic.calculus.double_exponential import estimate
 from identities.arithmetic.calculus.enclosure import INWARDS, OUTWARDS, enclose_between, enclose_tail
-from identities.arithmetic.calculus.integrand import Integrand, Ray, bound_over, is_regular
+from identities.arithmetic.calculus.integrand import Integrand, Ray, bound_over, is_opaque, is_regular
 from identities.arithmetic.comparison import Ordered, certain_order
 from identities.arithmetic.evaluation import current
 from identities.arithmetic.numbers import HALF, INFINITY, ONE, UNKNOWN, ZERO, Infinity, Real, rational
@@ -42,7 +42,12 @@ def integrate(f: Integrand, a: Ordered, b: Ordered) -> Real:
         return (b - a) * bound_over(f, Real(a.real_ball.union(b.real_ball)))
 
     width = b - a if type(b) is Real else ONE
-    f(a + width * _UNREMARKABLE_SHARE)  # Any NotReal comes out here, before FLINT has to carry it.
+    inside = a + width * _UNREMARKABLE_SHARE
+    f(inside)  # Most often, this is where a NotReal comes out.
+    if is_careful() and is_opaque(f, inside):
+        current().findings.note_sampling()
+        sampled = estimate(f, a, b, is_dense=True)
+        return UNKNOWN if sampled is None else Real(sampled)
     if a.sign() == -1 and certain_order(b, ZERO) == 1 and not is_regular(f, ZERO, width):
         return integrate(f, a, ZERO) + integrate(f, ZERO, b)
     return _upwards(f, a, b, width)

@@ -7,7 +7,7 @@ from flint import acb, arb, ctx
 from identities.arithmetic.calculus.bounding import is_bounding
 from identities.arithmetic.evaluation import current
 from identities.arithmetic.functions.primitive import OnReals, Primitive, balls, lies_between, monotone
-from identities.arithmetic.numbers import UNKNOWN, ZERO, Ball, Number, Real, Undefined
+from identities.arithmetic.numbers import INFINITY, MINUS_INFINITY, UNKNOWN, ZERO, Ball, Number, Real, Undefined
 
 MAX_ORDER = 2000
 """Past this order one value can take minutes, and is left unknown."""
@@ -50,13 +50,19 @@ def _bound_on_k(order: Ball, z: acb) -> Number | Ball:
     return acb(bound, bound)
 
 
+def _y_at_zero(order: Real) -> Number:
+    return MINUS_INFINITY if order.sign() in (0, 1) else UNKNOWN
+
+
 def _on_reals(name: str, method: _Method, is_entire: bool) -> OnReals:
     """An entire function, of integer order, is defined on the whole line; the others need x > 0."""
 
     def on_reals(order: Real, x: Real) -> Number | Ball:
-        if not (lies_between(x, 0) or (is_entire and order.is_integer())):
+        if not (lies_between(x, 0) or (is_entire and order.is_whole)):
             if x.sign() == 0 and is_entire and order.sign() == 1:
                 return ZERO
+            if x.sign() == 0 and not is_entire:  # The function is infinite there, with a sign that varies.
+                return INFINITY if method is acb.bessel_k else _y_at_zero(order)
             is_certain = not x.is_continued and x.sign() is not None and order.is_rational
             return Undefined(f"{name} of {x!r}") if is_certain else UNKNOWN
         if not order.ball.abs_upper() <= MAX_ORDER:
@@ -69,7 +75,14 @@ def _on_reals(name: str, method: _Method, is_entire: bool) -> OnReals:
     return on_reals
 
 
-jv = Primitive("jv", _on_reals("jv", acb.bessel_j, is_entire=True), on_complex=lambda v, z: z.bessel_j(v))
-iv = Primitive("iv", _on_reals("iv", acb.bessel_i, is_entire=True), on_complex=lambda v, z: z.bessel_i(v))
-yv = Primitive("yv", _on_reals("yv", acb.bessel_y, is_entire=False), on_complex=lambda v, z: z.bessel_y(v))
-kv = Primitive("kv", monotone(_on_reals("kv", acb.bessel_k, is_entire=False)), on_complex=lambda v, z: z.bessel_k(v))
+def _bessel(name: str, method: _Method, on_reals: OnReals) -> Primitive:
+    def on_complex(order: acb, z: acb) -> acb:
+        return method(z, order)
+
+    return Primitive(name, on_reals, on_complex=on_complex, complex_reach=MAX_ORDER)
+
+
+jv = _bessel("jv", acb.bessel_j, _on_reals("jv", acb.bessel_j, is_entire=True))
+iv = _bessel("iv", acb.bessel_i, _on_reals("iv", acb.bessel_i, is_entire=True))
+yv = _bessel("yv", acb.bessel_y, _on_reals("yv", acb.bessel_y, is_entire=False))
+kv = _bessel("kv", acb.bessel_k, monotone(_on_reals("kv", acb.bessel_k, is_entire=False)))

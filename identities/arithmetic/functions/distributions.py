@@ -1,7 +1,7 @@
 """Distributions. Inside a claim, or given an exact value, they are exact; elsewhere the same formulas run in floats."""
 
 from collections.abc import Callable
-from typing import Any, NamedTuple, overload
+from typing import Any, NamedTuple, cast, overload
 
 import numpy as np
 from scipy import special
@@ -11,7 +11,7 @@ from identities.arithmetic.arrays import as_exact, each, has_exact
 from identities.arithmetic.constants import pi
 from identities.arithmetic.conversion import as_number
 from identities.arithmetic.evaluation import Mode, current
-from identities.arithmetic.numbers import Number, Undefined
+from identities.arithmetic.numbers import INFINITY, Number, Undefined
 
 _FLOAT_WORK = 5
 """The price of one value in floats."""
@@ -38,6 +38,18 @@ _FINITE = _Rule("real", np.isfinite)
 
 def _is_exact(*values: object) -> bool:
     return current().options.mode is Mode.JUDGE or has_exact(values)
+
+
+def _is_size(x: Scalar) -> bool:
+    return bool(x >= 0 and np.isfinite(x))
+
+
+def _is_count(x: Scalar) -> bool:
+    return _is_size(x) and x == np.floor(x)
+
+
+def _infinity_like(x: Scalar) -> Scalar:
+    return cast(Scalar, INFINITY) if has_exact(x) else np.inf
 
 
 class Distribution:
@@ -106,7 +118,7 @@ class Discrete(Distribution):
     def pmf(self, k: Numbers) -> Array: ...
     def pmf(self, k: Numbers) -> object:
         """P(X = k)"""
-        return self._apply(lambda k, *rest: self._mass(k, *rest) if 0 <= k == np.floor(k) < np.inf else 0, k)
+        return self._apply(lambda k, *rest: self._mass(k, *rest) if _is_count(k) else 0, k)
 
 
 class Continuous(Distribution):
@@ -194,7 +206,7 @@ class NegativeBinomial(Discrete):
 
     def _tail(self, is_upper: bool, x: Scalar, *parameters: Scalar) -> Scalar:
         r, p = parameters
-        return _beta_tail(is_upper, r, np.floor(x) + 1, p) if 0 <= x < np.inf else _outside_support(is_upper, x < 0)
+        return _beta_tail(is_upper, r, np.floor(x) + 1, p) if _is_size(x) else _outside_support(is_upper, x < 0)
 
 
 class Poisson(Discrete):
@@ -208,7 +220,7 @@ class Poisson(Discrete):
         return _gamma_kernel(parameters[0], k)
 
     def _tail(self, is_upper: bool, x: Scalar, *parameters: Scalar) -> Scalar:
-        if 0 <= x < np.inf:
+        if _is_size(x):
             return _gamma_tail(not is_upper, np.floor(x) + 1, parameters[0])
         return _outside_support(is_upper, x < 0)
 
@@ -242,7 +254,7 @@ class Beta(Continuous):
         if x < 0 or x > 1:
             return 0
         if (x == 0 and a < 1) or (x == 1 and b < 1):
-            return np.inf
+            return _infinity_like(x)
         return _beta_kernel(x, a - 1, b - 1, lambda: 1 / special.beta(a, b), lambda: -special.betaln(a, b))
 
     def _tail(self, is_upper: bool, x: Scalar, *parameters: Scalar) -> Scalar:
@@ -261,8 +273,8 @@ class Gamma(Continuous):
     def _density(self, x: Scalar, *parameters: Scalar) -> Scalar:
         shape, scale = parameters
         if x == 0 and shape < 1:
-            return np.inf
-        return _gamma_kernel(x / scale, shape - 1) / scale if 0 <= x < np.inf else 0
+            return _infinity_like(x)
+        return _gamma_kernel(x / scale, shape - 1) / scale if _is_size(x) else 0
 
     def _tail(self, is_upper: bool, x: Scalar, *parameters: Scalar) -> Scalar:
         shape, scale = parameters

@@ -6,10 +6,12 @@ from collections.abc import Callable
 import numpy as np
 from flint import acb, arb, fmpq
 
+from identities.arithmetic.calculus.bounding import is_bounding
 from identities.arithmetic.comparison import maximum, minimum, sign
 from identities.arithmetic.conversion import as_number
 from identities.arithmetic.evaluation import current
 from identities.arithmetic.functions.primitive import (
+    RISING,
     Formula,
     Limits,
     OnReals,
@@ -109,15 +111,18 @@ def _real_integer_power(x: Real, n: int) -> Number | None:
 
 
 def _real_power(x: Real, y: Real) -> Number | Ball:
-    if y.is_integer():
+    if y.is_whole:
         return _integer_power(x, int(y.ratio.p))
     if lies_between(x, 0):
         return _power_of_positive(x, y)
     if x.is_continued or y.is_continued or not x.is_known:
         return UNKNOWN
     if x.sign() == -1:
-        is_certain = y.is_rational or not y.ball.contains_integer()
-        return Undefined(f"{x!r} to the power {y!r}") if is_certain else UNKNOWN
+        if y.is_rational or not y.ball.contains_integer():
+            return Undefined(f"{x!r} to the power {y!r}")
+        nearest = y.real_ball.unique_fmpz()
+        is_integer = nearest is not None and not is_bounding() and y == as_number(nearest)
+        return _integer_power(x, int(nearest or 0)) if is_integer else UNKNOWN
     if y.sign() == 1:
         return ZERO if x.sign() == 0 else (x.ball.abs_upper() ** y.real_ball).union(0)
     return Undefined("0 to a negative power") if x.sign() == 0 and y.sign() == -1 else UNKNOWN
@@ -146,12 +151,14 @@ _power = Primitive(
 def power(x: Number, y: Number) -> Number:
     if type(x) is Undefined:
         return x
-    if type(y) is Real and y.is_integer() and x.rank:
+    if type(y) is Real and y.is_whole and x.rank:
         if type(x) is Dual and y.sign():
             return x.join(power(x.value, y), y * power(x.value, y - ONE) * x.slope)
         return _integer_power(x, int(y.ratio.p))
     if type(y) is Infinity or type(x) is Infinity:
-        return ZERO if x == 0 and y > 0 else exp(y * log(x))
+        return ONE if x == 1 else exp(y * log(x))
+    if type(x) is Complex and x == 0 and y.real > 0:
+        return x
     return _power(x, y)
 
 
@@ -165,7 +172,7 @@ def absolute(x: Number) -> Number:
     if type(x) is Dual:
         # At 0 the slope is 0 by convention, which is right for smooth functions of |x| such as |x|².
         return x * sign(x)
-    return INFINITY if type(x) is Infinity else x
+    return Infinity(1, x.may_be_overflow) if type(x) is Infinity else x
 
 
 def conjugate(x: Number) -> Number:
@@ -179,6 +186,8 @@ def hypot(x: Number, y: Number) -> Number:
 
 
 def _cbrt(x: Number) -> Number:
+    if type(x) is Infinity and not x.may_be_overflow:
+        return x
     return x ** (ONE / 3) if x >= 0 else -((-x) ** (ONE / 3))
 
 
@@ -225,7 +234,7 @@ def exp(x: Operand) -> Number:
 
 
 def log(x: Operand) -> Number:
-    return Undefined("log of 0") if type(x) is Complex and x == 0 else _real_log(x)
+    return Complex(MINUS_INFINITY, ZERO) if type(x) is Complex and x == 0 else _real_log(x)
 
 
 def logaddexp(a: Number, b: Number) -> Number:
@@ -239,9 +248,9 @@ def logaddexp(a: Number, b: Number) -> Number:
 
 
 _real_exp = from_flint("exp", "exp", exp, limits=Limits(0, INFINITY))
-_real_log = from_flint("log", "log", lambda x: 1 / x, Support(0), _TO_INFINITY)
+_real_log = from_flint("log", "log", lambda x: 1 / x, Support(0, at_ends=RISING), _TO_INFINITY)
 expm1 = from_flint("expm1", "expm1", exp, limits=Limits(-1, INFINITY))
-log1p = from_flint("log1p", "log1p", lambda x: 1 / (1 + x), Support(-1), _TO_INFINITY)
+log1p = from_flint("log1p", "log1p", lambda x: 1 / (1 + x), Support(-1, at_ends=RISING), _TO_INFINITY)
 sqrt: Primitive = Primitive("sqrt", _sqrt, [lambda x: HALF / sqrt(x)], acb.sqrt, _TO_INFINITY)
 sin: Primitive = from_flint("sin", "sin", lambda x: cos(x))
 cos: Primitive = from_flint("cos", "cos", lambda x: -sin(x))
@@ -251,8 +260,8 @@ cosh: Primitive = from_flint("cosh", "cosh", sinh, limits=Limits(INFINITY, INFIN
 tanh = from_flint("tanh", "tanh", lambda x: 1 / cosh(x) ** 2, limits=Limits(-1, 1))
 arcsin = from_flint("arcsin", "asin", lambda x: 1 / sqrt(1 - x * x), _UNIT_INTERVAL)
 arccos = from_flint("arccos", "acos", lambda x: -1 / sqrt(1 - x * x), _UNIT_INTERVAL)
-arccosh = from_flint("arccosh", "acosh", lambda x: 1 / sqrt(x * x - 1), Support(1, is_closed=True))
-arctanh = from_flint("arctanh", "atanh", lambda x: 1 / (1 - x * x), Support(-1, 1))
+arccosh = from_flint("arccosh", "acosh", lambda x: 1 / sqrt(x * x - 1), Support(1, is_closed=True), _TO_INFINITY)
+arctanh = from_flint("arctanh", "atanh", lambda x: 1 / (1 - x * x), Support(-1, 1, at_ends=RISING))
 arctan = Primitive(
     "arctan",
     _off_the_imaginary_cuts("atan"),
@@ -260,7 +269,13 @@ arctan = Primitive(
     acb.atan,
     Limits(Constant(lambda: -arb.pi() / 2), Constant(lambda: arb.pi() / 2)),
 )
-arcsinh = Primitive("arcsinh", _off_the_imaginary_cuts("asinh"), [lambda x: 1 / hypot(ONE, x)], acb.asinh)
+arcsinh = Primitive(
+    "arcsinh",
+    _off_the_imaginary_cuts("asinh"),
+    [lambda x: 1 / hypot(ONE, x)],
+    acb.asinh,
+    Limits(MINUS_INFINITY, INFINITY),
+)
 arctan2 = Primitive("arctan2", _arctan2, [lambda y, x: x / (x * x + y * y), lambda y, x: -y / (x * x + y * y)])
 sinc = from_flint("sinc", "sinc_pi", limits=Limits(0, 0))
 

@@ -1,14 +1,19 @@
 """Turns a function of real numbers into one of every kind of `Number`."""
 
+import math
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple, TypeAlias, TypeVar
 
 from flint import acb, arb, ctx
 
+from identities.arithmetic.calculus.bounding import is_bounding
 from identities.arithmetic.conversion import as_number
 from identities.arithmetic.evaluation import current
 from identities.arithmetic.numbers import (
+    HUGE,
+    INFINITY,
+    MINUS_INFINITY,
     UNKNOWN,
     ZERO,
     Ball,
@@ -63,6 +68,8 @@ class Primitive:
     on_complex: Callable[..., acb] | None = None
     limits: Limits = Limits()  # noqa: RUF009
     work: int = 4
+    complex_reach: float = math.inf
+    """Past this size of a complex argument one value may take minutes, and is left unknown."""
 
     def __call__(self, *operands: Operand) -> Number:
         args = tuple(map(as_number, operands))
@@ -79,7 +86,7 @@ class Primitive:
             limit = self.limits.above if top.direction > 0 else self.limits.below
             if limit is None or top is not args[-1]:
                 return Undefined(f"{self.name} of {top!r}")
-            return as_number(limit)
+            return _near(as_number(limit)) if top.may_be_overflow else as_number(limit)
         return top
 
     def _chain_rule(self, top: Dual, args: Sequence[Number]) -> Number:
@@ -91,7 +98,7 @@ class Primitive:
             partial = (self.slopes[i] if self.slopes else _numeric_slope(self, i))(*values)
             # Where the chain rule fails the derivative may still exist, as that of √(x²)² does at 0.
             if type(partial) is Undefined:
-                current().findings.note_guess()
+                current().findings.note_conjecture()
                 partial = ZERO if slope == 0 else UNKNOWN
             total = total + partial * slope
         return top.join(self(*values), total)
@@ -100,11 +107,16 @@ class Primitive:
         if self.on_complex is None:
             raise StatementError(f"{self.name} of a complex number is not supported in a claim.")
         points = [complex_ball(x) for x in args]
-        if any(point is None for point in points):
+        if not all(point is not None and point.abs_upper() < self.complex_reach for point in points):
             return Complex(UNKNOWN, UNKNOWN)
         current().meter.spend_at_precision(_COMPLEX_COST * self.work)
         result = self.on_complex(*points)
         return Complex(from_ball(result.real), from_ball(result.imag))
+
+
+def _near(limit: Number) -> Number:
+    """The value of a function at an argument that is only known to be huge."""
+    return Real(limit.real_ball + arb(0, 1 / HUGE)) if type(limit) is Real else UNKNOWN
 
 
 def complex_ball(z: Number) -> acb | None:
@@ -122,7 +134,10 @@ def _numeric_slope(f: Primitive, i: int) -> Primitive:
         def moved(by: Ball) -> Number:
             return f(*args[:i], args[i] + Real(by), *args[i + 1 :])
 
-        size = args[i].ball.abs_lower()
+        ball = args[i].ball
+        if isinstance(ball, acb):
+            return _slope_over_disc(moved, ball)
+        size = ball.abs_lower()
         r = (size.min(arb(1)) if size > 0 else arb(1)).mid() * arb(2) ** -_CAUCHY_RADIUS_BITS
         h = r * arb(2) ** -(ctx.prec // 2)
         with ctx.workprec(2 * ctx.prec):
@@ -134,6 +149,16 @@ def _numeric_slope(f: Primitive, i: int) -> Primitive:
             return (above.ball - below.ball) / (2 * h) + (acb(error, error) if is_continued else error)
 
     return Primitive(f"the derivative of {f.name}", on_reals)
+
+
+def _slope_over_disc(moved: Callable[[Ball], Number], z: acb) -> Number | Ball:
+    """Over a wide ball a difference says nothing, but Cauchy's estimate still gives |f′| ≤ max|f| / r."""
+    r = z.rad().max(arb(2) ** -_CAUCHY_RADIUS_BITS).upper()
+    around = moved(acb(arb(0, r), arb(0, r)))
+    if type(around) is not Real:
+        return UNKNOWN
+    bound = arb(0, around.ball.abs_upper() / r)
+    return acb(bound, bound)
 
 
 def lies_between(x: Real, lo: int | None, hi: int | None = None) -> bool:
@@ -149,14 +174,17 @@ class Support(NamedTuple):
     hi: int | None = None
     is_closed: bool = False
     """Only for a monotone function."""
+    at_ends: tuple[Number | None, Number | None] = (None, None)
+    """The infinity that the function is at each end of an open support, if it is one."""
 
 
 WHOLE_LINE = Support()
+RISING, FALLING = (MINUS_INFINITY, INFINITY), (INFINITY, MINUS_INFINITY)
 
 
 def on_support(name: str, method: str, support: Support) -> OnReals:
     """FLINT's `method`, for a function that is undefined outside its support."""
-    lo, hi, is_closed = support
+    lo, hi, is_closed, at_ends = support
 
     def on_reals(x: Real) -> Number | Ball:
         if lies_between(x, lo, hi):
@@ -164,12 +192,17 @@ def on_support(name: str, method: str, support: Support) -> OnReals:
         value = x.value
         if isinstance(value, acb) or not x.is_known:
             return UNKNOWN
+        for end, infinity in zip((lo, hi), at_ends, strict=True):
+            if infinity is not None and end is not None and value == end:
+                return infinity
         is_beyond = (lo is not None and value < lo) or (hi is not None and value > hi)
         if is_beyond or (not is_closed and value in (lo, hi)):
             return Undefined(f"{name} of {x!r}")
         if not is_closed:
             return UNKNOWN
         # The ball reaches past an end. If the true value does too, the claim is undefined, and false whatever follows.
+        if not x.real_ball.rad() < arb(2) ** -current().agreement and not is_bounding():
+            return UNKNOWN
         low, high = x.real_ball.lower(), x.real_ball.upper()
         if lo is not None:
             low = low.max(arb(lo)).mid()
@@ -212,7 +245,7 @@ def too_large(*parameters: Real) -> bool:
 
 def is_small_count(x: Number) -> bool:
     """Whether x is a natural number whose factorial is worth having exactly."""
-    return type(x) is Real and x.is_integer() and 0 <= x.ratio <= _MAX_EXACT_FACTORIAL
+    return type(x) is Real and x.is_whole and 0 <= x.ratio <= _MAX_EXACT_FACTORIAL
 
 
 def monotone(on_reals: OnReals) -> OnReals:

@@ -11,6 +11,8 @@ from identities.arithmetic.comparison import as_ordered, compare
 from identities.arithmetic.numbers import (
     HALF,
     ONE,
+    Complex,
+    Dual,
     Infinity,
     Number,
     Real,
@@ -18,7 +20,6 @@ from identities.arithmetic.numbers import (
     as_index,
     from_ball,
     rational,
-    without_slopes,
 )
 from identities.errors import Unsettled
 
@@ -27,8 +28,12 @@ _MAX_RADIUS = 0.25
 
 
 def floor(x: Number) -> Number:
+    if type(x) is Dual:
+        below = floor(x.value)
+        if type(below) is Real:
+            compare(x, below)  # At a step it records that the slope of 0 is no proof.
+        return below
     if type(x) is not Real:
-        x = without_slopes(x)
         if type(x) is Undefined:
             return x
         x = as_ordered(x)
@@ -52,6 +57,8 @@ def trunc(x: Number) -> Number:
 
 def rint(x: Number) -> Number:
     """Round to the nearest integer, and halves to the even one."""
+    if type(x) is Complex:
+        return Complex(rint(x.real), rint(x.imag))
     above = floor(x + HALF)
     return above - ONE if type(above) is Real and above - x == HALF and above % 2 == ONE else above
 
@@ -68,6 +75,7 @@ UFUNCS: dict[np.ufunc, Callable[..., Number]] = {
     np.floor_divide: lambda a, b: floor(a / b),
     np.remainder: lambda a, b: a - b * floor(a / b),
     np.fmod: lambda a, b: a - b * trunc(a / b),
+    np.invert: lambda a: rational(~as_index(a)),
     np.gcd: _on_integers(math.gcd),
     np.lcm: _on_integers(math.lcm),
     np.bitwise_and: _on_integers(operator.and_),

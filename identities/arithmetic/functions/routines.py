@@ -1,17 +1,31 @@
-"""Exact versions of NumPy's routines for building arrays, and of others whose own code does not take objects."""
+"""Exact versions of NumPy's functions of arrays whose own code would round, or does not take objects."""
 
-import math
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
+from typing import Literal
 
 import numpy as np
-from numpy.typing import DTypeLike, NDArray
+from numpy.typing import NDArray
 
 from identities.annotations import Array
-from identities.arithmetic.arrays import Exact, as_exact, each, entries, wrap
-from identities.arithmetic.conversion import as_number
-from identities.arithmetic.evaluation import check_length
+from identities.arithmetic.arrays import Axis, Exact, as_exact, check_broadcast, each, entries, plain_key, wrap
+from identities.arithmetic.conversion import Floats, as_number
 from identities.arithmetic.functions.elementary import sinc
-from identities.arithmetic.numbers import ZERO, Complex, Number, Operand, as_index, without_slopes
+from identities.arithmetic.numbers import (
+    INFINITY,
+    MINUS_INFINITY,
+    PI,
+    Complex,
+    Infinity,
+    Number,
+    Undefined,
+    as_index,
+    rational,
+    without_slopes,
+)
+from identities.errors import StatementError, unsupported
+
+_PADDING_MODES = ("constant", "edge", "reflect", "symmetric", "wrap")
+_DEFAULT_RTOL, _DEFAULT_ATOL = rational(1, 10**5), rational(1, 10**8)
 
 
 def is_complex(a: object) -> bool:
@@ -22,65 +36,168 @@ def squared_modulus(a: Array) -> Array:
     return a.real**2 + a.imag**2 if is_complex(a) else a**2
 
 
-def linspace(start: object, stop: object, num: int = 50, endpoint: bool = True) -> Array:
-    check_length(num, "the length of np.linspace")
-    step = (as_exact(stop) - start) / max(as_index(num) - endpoint, 1)
-    return as_exact([start + i * step for i in range(num)])
-
-
-def arange(start: Operand, stop: Operand | None = None, step: Operand = 1) -> Array:
-    first: Number
-    first, end = (ZERO, start) if stop is None else (as_number(start), stop)
-    count = math.ceil((end - first) / step)
-    check_length(count, "the length of np.arange")
-    return as_exact([first + i * step for i in range(count)])
-
-
-def full(shape: int | Sequence[int], fill_value: object) -> Array:
-    """An exact array, or a mask if it is filled with a truth value."""
-    sizes = [as_index(size) for size in np.ravel(np.array(shape, dtype=object))]
-    check_length(math.prod(sizes), "the size of an array")
-    if isinstance(fill_value, bool):
-        return np.full(sizes, fill_value)
-    result = np.empty(sizes, dtype=object)
-    result[...] = entries(fill_value)
-    return wrap(result)
-
-
-def full_like(
-    a: Array, fill_value: object, dtype: DTypeLike | None = None, shape: Sequence[int] | None = None, **_: object
-) -> Array:
-    is_mask = dtype is not None and np.dtype(dtype).kind == "b"
-    return full(np.shape(a) if shape is None else shape, bool(fill_value) if is_mask else fill_value)
-
-
-def polyval(p: Array, x: Exact) -> Exact:
-    total = p[0] + 0 * x
-    for coefficient in as_exact(p)[1:]:
-        total = total * x + coefficient
+def _polyval(p: object, x: object) -> Exact:
+    point = as_exact(x)
+    coefficients = as_exact(p)
+    total = each(lambda _: coefficients[0] if len(coefficients) else rational(0), point)
+    for coefficient in coefficients[1:]:
+        total = total * point + coefficient
     return total
 
 
-def where(condition: object, *choices: object) -> Exact | tuple[NDArray[np.intp], ...]:
+def _polyder(p: object, m: int = 1) -> Array:
+    coefficients = as_exact(p)
+    for _ in range(m):
+        coefficients = coefficients[:-1] * np.arange(len(coefficients) - 1, 0, -1)
+    return coefficients
+
+
+def _polyint(p: object, m: int = 1) -> Array:
+    coefficients = as_exact(p)
+    for _ in range(m):
+        coefficients = np.append(coefficients / np.arange(len(coefficients), 0, -1), 0)
+    return coefficients
+
+
+def _polymul(a1: object, a2: object) -> Array:
+    first, second = (np.trim_zeros(np.atleast_1d(as_exact(a)), "f") for a in (a1, a2))
+    return np.convolve(first if len(first) else as_exact([0]), second if len(second) else as_exact([0]))
+
+
+def _correlate(a: object, v: object, mode: Literal["valid", "same", "full"] = "valid") -> Array:
+    """NumPy's own does not conjugate objects."""
+    return as_exact(np.correlate(entries(a), entries(np.conjugate(as_exact(v))), mode))
+
+
+def _where(condition: object, *choices: object) -> Exact | tuple[NDArray[np.intp], ...]:
+    check_broadcast(condition, *choices)
     mask = np.asarray(condition).astype(bool)
     return wrap(np.where(mask, *map(entries, choices))) if choices else np.where(mask)
 
 
+def _pad(array: object, pad_width: object, mode: str = "constant", *, constant_values: object = 0) -> Array:
+    if mode not in _PADDING_MODES:
+        raise StatementError(unsupported(f"np.pad with mode={mode!r}"))
+    values, widths = entries(array), plain_key(pad_width)
+    if mode == "constant":
+        return as_exact(np.pad(values, widths, constant_values=entries(constant_values)))
+    positions = np.pad(np.arange(values.size).reshape(values.shape), widths, mode)  # type: ignore[call-overload]
+    return wrap(values.ravel()[positions])
+
+
+def _round(a: object, decimals: int = 0) -> Exact:
+    unit = rational(10) ** as_index(decimals)
+    return np.rint(as_exact(a) * unit) / unit
+
+
+def _angle(z: object, deg: bool = False) -> Exact:
+    value = as_exact(z)
+    radians = np.arctan2(value.imag, value.real)
+    return radians * 180 / PI if deg else radians
+
+
+def _isclose(
+    a: object, b: object, rtol: object = _DEFAULT_RTOL, atol: object = _DEFAULT_ATOL, equal_nan: bool = False
+) -> NDArray[np.bool_]:
+    def is_close(x: Number, y: Number, relative: Number, absolute: Number) -> bool:
+        if type(x) is Undefined or type(y) is Undefined:
+            return equal_nan and type(x) is type(y)
+        if type(x) is Infinity or type(y) is Infinity:
+            return x == y
+        return abs(x - y) <= absolute + relative * abs(y)
+
+    return np.asarray(each(is_close, a, b, rtol, atol), dtype=bool)[()]
+
+
+def _allclose(
+    a: object, b: object, rtol: object = _DEFAULT_RTOL, atol: object = _DEFAULT_ATOL, equal_nan: bool = False
+) -> bool:
+    return bool(np.all(_isclose(a, b, rtol, atol, equal_nan)))
+
+
+def _nan_to_num(x: object, *, nan: object = 0, posinf: object = None, neginf: object = None) -> Exact:
+    largest = as_number(np.finfo(float).max, Floats.BINARY)
+
+    def replaced(value: Number) -> Number:
+        if np.isnan(value):
+            return as_number(nan)
+        if type(value) is Complex:
+            return Complex(replaced(value.real), replaced(value.imag))
+        if type(value) is not Infinity:
+            return value
+        given = posinf if value.direction > 0 else neginf
+        return value.direction * largest if given is None else as_number(given)
+
+    return each(replaced, x)
+
+
+def _skipping_nan(reduction: Callable[..., Exact], neutral: object) -> Callable[..., Exact]:
+    def reduce(a: object, axis: Axis = None, *, keepdims: bool = False) -> Exact:
+        values = np.atleast_1d(as_exact(a))
+        is_nan = np.isnan(values)
+        result = reduction(_where(is_nan, neutral, values), axis=axis, keepdims=keepdims)
+        if type(neutral) is Infinity:  # The extreme of nothing.
+            return as_exact(_where(is_nan.all(axis=axis, keepdims=keepdims), Undefined("only NaN"), result))
+        return result
+
+    return reduce
+
+
+_nansum = _skipping_nan(np.sum, 0)
+
+
+def _nanmean(a: object, axis: Axis = None, *, keepdims: bool = False) -> Exact:
+    count = np.sum(~np.isnan(as_exact(a)), axis=axis, keepdims=keepdims)
+    return _nansum(a, axis, keepdims=keepdims) / as_exact(count)
+
+
+def _gradient(f: object, spacing: object = 1, /, *, axis: int | None = None) -> Array | tuple[Array, ...]:
+    values, step = as_exact(f), as_exact(spacing)
+    if step.ndim:
+        raise StatementError(unsupported("np.gradient with uneven spacing"))
+    if axis is None and values.ndim > 1:
+        return tuple(as_exact(_gradient(values, step, axis=i)) for i in range(values.ndim))
+    steps = np.diff(np.moveaxis(values, axis or 0, 0), axis=0) / step
+    return np.moveaxis(np.concatenate([steps[:1], (steps[:-1] + steps[1:]) / 2, steps[-1:]]), 0, axis or 0)
+
+
+def _apply_along_axis(func1d: Callable[..., object], axis: int, arr: object, *args: object) -> Array:
+    def on_entries(line: Array) -> Array:
+        return entries(func1d(wrap(line), *args))
+
+    return wrap(np.apply_along_axis(on_entries, axis, entries(arr)))
+
+
 ROUTINES: dict[Callable[..., object], Callable[..., object]] = {
-    np.linspace: linspace,
-    np.full_like: full_like,
-    np.zeros_like: lambda a, *args, **kwargs: full_like(a, 0, *args, **kwargs),
-    np.empty_like: lambda a, *args, **kwargs: full_like(a, 0, *args, **kwargs),
-    np.ones_like: lambda a, *args, **kwargs: full_like(a, 1, *args, **kwargs),
-    np.polyval: polyval,
-    np.nansum: lambda a, *args, **kwargs: np.sum(np.where(np.isnan(a), 0, a), *args, **kwargs),
-    np.where: where,
-    np.real: lambda a: as_exact(a).real,
-    np.imag: lambda a: as_exact(a).imag,
-    np.angle: lambda z: np.arctan2(as_exact(z).imag, as_exact(z).real),
-    np.iscomplexobj: is_complex,
-    np.isrealobj: lambda a: not is_complex(a),
+    np.polyval: _polyval,
+    np.polyder: _polyder,
+    np.polyint: _polyint,
+    np.polymul: _polymul,
+    np.correlate: _correlate,
+    np.gradient: _gradient,
+    np.where: _where,
+    np.pad: _pad,
+    np.real: lambda val: as_exact(val).real,
+    np.imag: lambda val: as_exact(val).imag,
+    np.angle: _angle,
+    np.iscomplexobj: lambda x: is_complex(x),
+    np.isrealobj: lambda x: not is_complex(x),
+    np.isreal: lambda x: as_exact(x).imag == 0,
+    np.iscomplex: lambda x: as_exact(x).imag != 0,
+    np.isposinf: lambda x: _isclose(x, INFINITY),
+    np.isneginf: lambda x: _isclose(x, MINUS_INFINITY),
     np.sinc: lambda x: each(sinc, x),
-    np.round: lambda a, decimals=0: each(lambda x: round(x, decimals), a),
+    np.round: _round,
+    np.around: _round,
+    np.fix: lambda x: np.trunc(as_exact(x)),
     np.divmod: lambda a, b: (a // b, a % b),
+    np.isclose: _isclose,
+    np.allclose: _allclose,
+    np.nan_to_num: _nan_to_num,
+    np.nansum: _nansum,
+    np.nanprod: _skipping_nan(np.prod, 1),
+    np.nanmax: _skipping_nan(np.max, MINUS_INFINITY),
+    np.nanmin: _skipping_nan(np.min, INFINITY),
+    np.nanmean: _nanmean,
+    np.apply_along_axis: _apply_along_axis,
 }

@@ -9,14 +9,16 @@ from scipy import special
 
 from identities import private
 from identities.annotations import Array
-from identities.arithmetic.arrays import Axis, Exact, each
+from identities.arithmetic.arrays import Axis, Exact, as_exact, each
 from identities.arithmetic.conversion import as_number
 from identities.arithmetic.evaluation import current
 from identities.arithmetic.functions.bessel import iv, jv, kv, yv
 from identities.arithmetic.functions.elementary import exp, expm1, log, log1p, logaddexp, sin, sqrt
 from identities.arithmetic.functions.incomplete import betainc, gammainc, gammaincc
 from identities.arithmetic.functions.primitive import (
+    FALLING,
     MAX_PARAMETER,
+    RISING,
     Formula,
     Limits,
     Primitive,
@@ -30,12 +32,14 @@ from identities.arithmetic.functions.primitive import (
 from identities.arithmetic.numbers import (
     HALF,
     INFINITY,
+    MINUS_INFINITY,
     ONE,
     PI,
     UNKNOWN,
     ZERO,
     Ball,
     Dual,
+    Infinity,
     Number,
     Real,
     Undefined,
@@ -47,13 +51,14 @@ from identities.arithmetic.numbers import (
 FACTORS_PER_WORK = 8
 """Factors of an integer product, such as a factorial, that cost one unit of work."""
 
+_COMPLEX_ZETA_REACH = 10_000
 _LEAST_HURWITZ_ORDER = -1000
 """Below this, one value of the Hurwitz zeta function takes too long."""
 
 
 def _is_pole(x: Real) -> bool:
     """Of the gamma function."""
-    return x.is_integer() and x.ratio <= 0
+    return x.is_whole and x.ratio <= 0
 
 
 def _factorial_before(x: Real) -> Number:
@@ -74,7 +79,7 @@ def _rgamma(x: Real) -> Number | Ball:
 
 def _gammaln(x: Real) -> Number | Ball:
     if _is_pole(x):
-        return Undefined(f"gammaln of {x!r}")
+        return INFINITY
     if lies_between(x, 0):
         return x.ball.lgamma()
     return log(PI / abs(sin(PI * x))) - gammaln(1 - x) if lies_between(x, None, 1) else UNKNOWN
@@ -100,13 +105,25 @@ def beta(a: Number, b: Number) -> Number:
     return gamma(a) * gamma(b) * rgamma(a + b)
 
 
+def _betaln(a: Number, b: Number) -> Number:
+    return gammaln(a) + gammaln(b) - gammaln(a + b)
+
+
+def poch(x: Number, n: Number) -> Number:
+    if is_small_count(n):
+        return math.prod((x + i for i in range(as_index(n))), start=ONE)
+    if is_small_count(-n):
+        return 1 / poch(x + n, -n)
+    return gamma(x + n) * rgamma(x)
+
+
 def binom(n: Number, k: Number) -> Number:
-    if type(n) is Real and type(k) is Real and k.is_integer():
-        if k.ratio < 0 or (n.is_integer() and 0 <= n.ratio < k.ratio):
+    if type(n) is Real and type(k) is Real and k.is_whole:
+        if k.ratio < 0 or (n.is_whole and 0 <= n.ratio < k.ratio):
             return ZERO
-        if n.is_integer() and k.ratio <= n.ratio < 2 * k.ratio:
+        if n.is_whole and k.ratio <= n.ratio < 2 * k.ratio:
             k = n - k
-        if is_small_count(k) and n.is_integer() and n.ratio >= 0:
+        if is_small_count(k) and n.is_whole and n.ratio >= 0:
             current().meter.spend(int(k) // FACTORS_PER_WORK)
             return rational(math.comb(int(n), int(k)))
         if is_small_count(k):
@@ -117,8 +134,23 @@ def binom(n: Number, k: Number) -> Number:
     return gamma(n + 1) * rgamma(k + 1) * rgamma(n - k + 1)
 
 
-def comb(n: Number, k: Number) -> Number:
-    return binom(n, k) if 0 <= k <= n else ZERO
+def comb(N: object, k: object, *, exact: bool = False, repetition: bool = False) -> Exact:
+    def count(n: Number, chosen: Number) -> Number:
+        if exact:
+            as_index(n), as_index(chosen)
+        if repetition:
+            return ONE if chosen == 0 and n >= 0 else comb(n + chosen - 1, chosen)  # type: ignore[return-value]
+        return binom(n, chosen) if 0 <= chosen <= n else ZERO
+
+    return each(count, N, k)
+
+
+def perm(N: object, k: object, exact: bool = False) -> Exact:
+    return each(lambda n, chosen: poch(n - chosen + 1, chosen) if 0 <= chosen <= n else ZERO, N, k)
+
+
+def factorial(n: object, exact: bool = False) -> Exact:
+    return each(lambda x: gamma(x + 1) if type(x) is Undefined or x >= 0 else ZERO, n)
 
 
 def _ndtr(x: Number) -> Number:
@@ -146,47 +178,64 @@ def _rel_entr(x: Number, y: Number) -> Number:
     return INFINITY
 
 
+def _kl_div(x: Number, y: Number) -> Number:
+    return _rel_entr(x, y) - x + y
+
+
+def _riemann_or_hurwitz(x: object, q: object = None) -> Exact:
+    return private.RIEMANN_ZETA(as_exact(x)) if q is None else private.HURWITZ_ZETA(as_exact(x), q)
+
+
 def _polygamma(n: Number, x: Number) -> Number:
     return digamma(x) if n == 0 else (-1) ** (n + 1) * gamma(n + 1) * zeta(n + 1, x)
 
 
 def _largest(a: Array, axis: Axis) -> Array:
     """What to subtract before exponentiating. It cancels again, so it needs no slope, and a tie is no kink."""
-    return np.max(each(without_slopes, a), axis=axis, keepdims=True)
+    top = np.max(each(without_slopes, a), axis=axis, keepdims=True)
+    return each(lambda x: ZERO if type(x) is Infinity else x, top)
 
 
-def logsumexp(a: Array, axis: Axis = None, b: object = None, keepdims: bool = False) -> Exact:
-    top = _largest(a, axis)
-    terms = np.exp(a - top) if b is None else b * np.exp(a - top)
+def logsumexp(a: object, axis: Axis = None, b: object = None, keepdims: bool = False) -> Exact:
+    values = np.atleast_1d(as_exact(a))
+    if b is not None:
+        values, weights = np.broadcast_arrays(values, as_exact(b))
+        values = np.where(weights == 0, as_exact(MINUS_INFINITY), values)
+    top = _largest(values.real, axis)
+    terms = np.exp(values - top) if b is None else weights * np.exp(values - top)
     result = np.log(np.sum(terms, axis=axis, keepdims=True)) + top
     return result if keepdims else np.sum(result, axis=axis)
 
 
-def log_softmax(x: Array, axis: Axis = None) -> Exact:
-    return x - logsumexp(x, axis, keepdims=True)
+def log_softmax(x: object, axis: Axis = None) -> Exact:
+    return as_exact(x) - logsumexp(x, axis, keepdims=True)
 
 
-def softmax(x: Array, axis: Axis = None) -> Exact:
-    terms = np.exp(x - _largest(x, axis))
+def softmax(x: object, axis: Axis = None) -> Exact:
+    values = as_exact(x)
+    terms = np.exp(values - _largest(values.real, axis))
     return terms / np.sum(terms, axis=axis, keepdims=True)
 
 
 gamma: Primitive = Primitive(
     "gamma", _gamma, [lambda x: gamma(x) * digamma(x)], acb.gamma, Limits(above=INFINITY), work=20
 )
-rgamma = Primitive("rgamma", _rgamma, work=20)
+rgamma = Primitive("rgamma", _rgamma, on_complex=acb.rgamma, limits=Limits(above=0), work=20)
 digamma: Primitive = Primitive("digamma", _digamma, on_complex=acb.digamma, work=40)
 gammaln = Primitive("gammaln", _gammaln, [digamma], limits=Limits(above=INFINITY), work=25)
 loggamma = from_flint("loggamma", "lgamma", digamma, Support(0), work=25)
-zeta = Primitive("zeta", _zeta, on_complex=acb.zeta, work=200)
+zeta = Primitive("zeta", _zeta, on_complex=acb.zeta, work=200, complex_reach=_COMPLEX_ZETA_REACH)
 erf = from_flint("erf", "erf", lambda x: 2 * exp(-(x**2)) / sqrt(PI), limits=Limits(-1, 1), work=25)
 erfc = from_flint("erfc", "erfc", lambda x: -2 * exp(-(x**2)) / sqrt(PI), limits=Limits(2, 0), work=25)
 erfinv: Primitive = Primitive(
-    "erfinv", on_support("erfinv", "erfinv", Support(-1, 1)), [lambda x: sqrt(PI) / 2 * exp(erfinv(x) ** 2)], work=200
+    "erfinv",
+    on_support("erfinv", "erfinv", Support(-1, 1, at_ends=RISING)),
+    [lambda x: sqrt(PI) / 2 * exp(erfinv(x) ** 2)],
+    work=200,
 )
 erfcinv: Primitive = Primitive(
     "erfcinv",
-    on_support("erfcinv", "erfcinv", Support(0, 2)),
+    on_support("erfcinv", "erfcinv", Support(0, 2, at_ends=FALLING)),
     [lambda x: -sqrt(PI) / 2 * exp(erfcinv(x) ** 2)],
     work=200,
 )
@@ -197,9 +246,9 @@ UFUNCS: dict[np.ufunc, Formula] = {
     special.gammaln: gammaln,
     special.loggamma: loggamma,
     special.digamma: digamma,
-    special.poch: lambda x, n: gamma(x + n) * rgamma(x),
+    special.poch: poch,
     special.beta: beta,
-    special.betaln: lambda a, b: gammaln(a) + gammaln(b) - gammaln(a + b),
+    special.betaln: _betaln,
     special.binom: binom,
     special.betainc: betainc,
     special.betaincc: lambda a, b, x: betainc(b, a, 1 - x),
@@ -231,22 +280,21 @@ UFUNCS: dict[np.ufunc, Formula] = {
     special.xlog1py: lambda x, y: _times(x, log1p, y),
     special.entr: lambda x: -_rel_entr(x, ONE),
     special.rel_entr: _rel_entr,
-    special.kl_div: lambda x, y: _rel_entr(x, y) - x + y,
+    special.kl_div: _kl_div,
     special.expit: lambda x: 1 / (1 + exp(-x)),
     special.log_expit: lambda x: -logaddexp(ZERO, -x),
-    special.logit: lambda p: log(p / (1 - p)),
+    special.logit: lambda p: INFINITY if type(p) is Real and p.value == 1 else log(p / (1 - p)),
     special.expm1: expm1,
     special.log1p: log1p,
 }
 
-ARRAY_FUNCTIONS: dict[Callable[..., object], Callable[..., Exact]] = {
+ROUTINES: dict[Callable[..., object], Callable[..., Exact]] = {
     special.logsumexp: logsumexp,
     special.softmax: softmax,
     special.log_softmax: log_softmax,
-}
-SCALAR_FUNCTIONS: dict[Callable[..., object], Formula] = {
     special.comb: comb,
-    special.factorial: lambda n: gamma(n + 1) if n >= 0 else ZERO,
-    special.polygamma: _polygamma,
+    special.perm: perm,
+    special.factorial: factorial,
+    special.polygamma: lambda n, x: each(_polygamma, n, x),
+    special.zeta: _riemann_or_hurwitz,
 }
-"""With `ARRAY_FUNCTIONS`: SciPy's functions that are no ufuncs, and so need a stand-in."""

@@ -29,7 +29,11 @@ def mean(a: object, axis: Axis = None, *, keepdims: bool = False) -> Exact:
 def var(a: object, axis: Axis = None, *, ddof: int = 0, keepdims: bool = False) -> Exact:
     values = np.atleast_1d(as_exact(a))
     deviations = squared_modulus(values - mean(values, axis, keepdims=True))
-    return np.sum(deviations, axis=axis, keepdims=keepdims) / (_count(values, axis) - ddof)
+    return np.sum(deviations, axis=axis, keepdims=keepdims) / max(_count(values, axis) - ddof, 0)
+
+
+def std(a: object, axis: Axis = None, *, ddof: int = 0, keepdims: bool = False) -> Exact:
+    return np.sqrt(var(a, axis, ddof=ddof, keepdims=keepdims))
 
 
 def average(a: object, axis: int | None = None, weights: object = None, *, keepdims: bool = False) -> Exact:
@@ -71,6 +75,8 @@ def corrcoef(x: object, y: object = None, rowvar: bool = True) -> Exact:
 
 def quantile(a: object, q: object, axis: int | None = None) -> Exact:
     values, levels = as_exact(a), as_exact(q)
+    if np.any(levels < 0) or np.any(levels > 1):
+        raise ValueError("A quantile must lie between 0 and 1.")
     ordered = np.sort(values.ravel()) if axis is None else np.moveaxis(np.sort(values, axis), axis, 0)
     if levels.ndim:
         return as_exact([quantile(ordered, level, 0) for level in levels])
@@ -83,7 +89,7 @@ def quantile(a: object, q: object, axis: int | None = None) -> Exact:
 ROUTINES: dict[Callable[..., object], Callable[..., object]] = {
     np.mean: mean,
     np.var: var,
-    np.std: lambda *args, **kwargs: np.sqrt(var(*args, **kwargs)),
+    np.std: std,
     np.average: average,
     np.cov: cov,
     np.corrcoef: corrcoef,

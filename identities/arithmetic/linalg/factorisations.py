@@ -9,7 +9,8 @@ from flint import fmpq_mat
 from identities.annotations import Array
 from identities.arithmetic.arrays import Exact, as_exact, each
 from identities.arithmetic.evaluation import current
-from identities.arithmetic.functions.routines import full, squared_modulus
+from identities.arithmetic.functions.builders import full
+from identities.arithmetic.functions.routines import squared_modulus
 from identities.arithmetic.linalg.matrices import (
     adjoint,
     as_rational_matrix,
@@ -63,12 +64,20 @@ class Slogdet(NamedTuple):
 
 def slogdet(a: object) -> Slogdet:
     determinant = det(a)
-    return Slogdet(determinant / abs(determinant), np.log(abs(determinant)))
+    return Slogdet(np.sign(determinant), np.log(abs(determinant)))
+
+
+def solve(a: object, b: object) -> Array:
+    matrix, right = as_exact(a), as_exact(b)
+    if right.ndim > 2 and matrix.ndim >= 2:
+        stacks = np.broadcast_shapes(matrix.shape[:-2], right.shape[:-2])
+        pairs = zip(*(np.broadcast_to(x, stacks + x.shape[-2:]) for x in (matrix, right)), strict=True)
+        return np.stack([solve(*pair) for pair in pairs])
+    return _solve(matrix, right)
 
 
 @on_matrices
-def solve(a: Array, b: object) -> Array:
-    right = as_exact(b)
+def _solve(a: Array, right: Array) -> Array:
     if right.ndim == 1:
         return solve(a, right[:, None])[:, 0]
     n, top = require_square(a), highest(a, right)
@@ -158,7 +167,7 @@ class LeastSquares(NamedTuple):
     singular_values: Array
 
 
-def lstsq(a: object, b: Array, rcond: object = None) -> LeastSquares:
+def lstsq(a: object, b: Array) -> LeastSquares:
     matrix = as_exact(a)
     x, rank = pinv(matrix) @ b, matrix_rank(matrix)
     residuals = np.atleast_1d(np.sum(squared_modulus(b - matrix @ x), axis=0))

@@ -92,7 +92,7 @@ def on_matrices(
     def stacked(given: object, /, *args: Parameters.args, **kwargs: Parameters.kwargs) -> Any:
         a = as_exact(given)
         if a.ndim < 2:
-            raise StatementError(f"np.linalg.{function.__name__} needs a matrix, not the shape {a.shape}.")
+            raise StatementError(f"np.linalg.{function.__name__.lstrip('_')} needs a matrix, not the shape {a.shape}.")
         if a.ndim == 2:
             return function(a, *args, **kwargs)
         return np.stack([stacked(matrix, *args, **kwargs) for matrix in a])

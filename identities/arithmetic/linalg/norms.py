@@ -1,16 +1,16 @@
 """Norms of vectors and matrices, and the condition number."""
 
-import math
 from collections.abc import Callable
 
 import numpy as np
 
 from identities.annotations import Array
 from identities.arithmetic.arrays import Axis, Exact, as_exact
+from identities.arithmetic.conversion import Floats, as_number
 from identities.arithmetic.functions.routines import is_complex, squared_modulus
 from identities.arithmetic.linalg.factorisations import inv
 from identities.arithmetic.linalg.spectra import svdvals
-from identities.arithmetic.numbers import ONE, Number
+from identities.arithmetic.numbers import ONE, Infinity, Number, as_index
 from identities.errors import StatementError
 
 _Order = Number | int
@@ -28,8 +28,12 @@ def norm(x: object, ord: _Order | str | None = None, axis: Axis = None, keepdims
     return np.expand_dims(result, axes) if keepdims else result
 
 
+def _is_infinite(order: _Order) -> bool:
+    return type(as_number(order, Floats.BINARY)) is Infinity
+
+
 def _vector_norm(x: Array, order: _Order, axis: int, keepdims: bool) -> Exact:
-    if abs(order) == math.inf:
+    if _is_infinite(order):
         return (np.max if order > 0 else np.min)(abs(x), axis=axis, keepdims=keepdims)
     if order == 0:
         return as_exact(np.sum(x != 0, axis=axis, keepdims=keepdims))
@@ -40,7 +44,7 @@ def _vector_norm(x: Array, order: _Order, axis: int, keepdims: bool) -> Exact:
 def _matrix_norm(a: Array, order: _Order | str) -> Array:
     if isinstance(order, str) and order == "nuc":
         return svdvals(a).sum(axis=-1)
-    if isinstance(order, str) or abs(order) not in (1, 2, math.inf):
+    if isinstance(order, str) or not (_is_infinite(order) or abs(order) in (1, 2)):
         raise StatementError(f"np.linalg.norm has no ord={order!r} for a matrix.")
     if abs(order) == 2:
         sizes = svdvals(a)
@@ -57,4 +61,13 @@ def cond(a: object, p: _Order | str | None = 2) -> Exact:
     return norm(a, p, _LAST_TWO) * norm(inv(a), p, _LAST_TWO)
 
 
-ROUTINES: dict[Callable[..., object], Callable[..., object]] = {np.linalg.norm: norm, np.linalg.cond: cond}
+def vector_norm(x: object, *, axis: int | None = None, ord: _Order = 2) -> Exact:
+    return norm(np.ravel(as_exact(x)), ord) if axis is None else norm(x, ord, as_index(axis))
+
+
+ROUTINES: dict[Callable[..., object], Callable[..., object]] = {
+    np.linalg.norm: norm,
+    np.linalg.vector_norm: vector_norm,
+    np.linalg.matrix_norm: lambda x, *, keepdims=False, ord="fro": norm(x, ord, _LAST_TWO, keepdims),
+    np.linalg.cond: cond,
+}

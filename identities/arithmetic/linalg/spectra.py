@@ -10,7 +10,7 @@ from flint import acb_mat, arb, fmpq, fmpz_mat
 from identities.annotations import Array
 from identities.arithmetic.arrays import as_exact, each
 from identities.arithmetic.evaluation import current
-from identities.arithmetic.functions.routines import full
+from identities.arithmetic.functions.builders import full
 from identities.arithmetic.linalg.factorisations import det
 from identities.arithmetic.linalg.matrices import (
     adjoint,
@@ -118,6 +118,8 @@ class Eigh(NamedTuple):
 
 
 def svd(a: object, full_matrices: bool = True, compute_uv: bool = True, hermitian: bool = False) -> Svd | Array:
+    if hermitian:
+        raise StatementError(unsupported("np.linalg.svd with hermitian=True"))
     return Svd(_Vectors(), svdvals(a), _Vectors()) if compute_uv else svdvals(a)
 
 

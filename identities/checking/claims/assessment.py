@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from identities.arithmetic.comparison import Ordered, agree, as_ordered, certain_order
+from identities.arithmetic.comparison import Ordered, agree, agree_next_to_one, are_alike, as_ordered, certain_order
 from identities.arithmetic.conversion import Floats, as_number
 from identities.arithmetic.evaluation import current
 from identities.arithmetic.numbers import Complex, Infinity, Number, Real, Undefined, without_slopes
@@ -21,8 +21,16 @@ class Standing(enum.IntEnum):
     PROVEN = 0
     AGREES = 1
     """The sides overlap, and are narrow enough to count as equal."""
-    OPEN = 2
-    VIOLATED = 3
+    FAINT = 2
+    """Open, but any gap between the sides is of an extreme size."""
+    TIED = 3
+    """The same, for a strict inequality."""
+    OPEN = 4
+    VIOLATED = 5
+
+    @property
+    def is_unsettled(self) -> bool:
+        return Standing.AGREES < self < Standing.VIOLATED
 
 
 class Assessment(NamedTuple):
@@ -48,9 +56,10 @@ class WorstElement:
 def _standing(comparison: Comparison, smaller: Ordered, larger: Ordered) -> Standing:
     order = certain_order(smaller, larger)
     if order is None:
-        are_finite = type(smaller) is Real and type(larger) is Real
-        if not comparison.is_strict and are_finite and agree(smaller, larger):  # type: ignore[arg-type]
+        if not comparison.is_strict and are_alike(smaller, larger):
             return Standing.AGREES
+        if agree_next_to_one(smaller, larger):
+            return Standing.TIED if comparison.is_strict else Standing.FAINT
         return Standing.OPEN
     if order == 0:
         return Standing.VIOLATED if comparison.is_strict else Standing.PROVEN
@@ -79,7 +88,7 @@ def _assess_close(computed: Number, exact: Number, tolerance: Tolerance) -> Asse
         return GROSS_VIOLATION
     standing, evaluation = _standing(Comparison.AT_MOST, error, allowance), current()
     if standing is Standing.AGREES and evaluation.is_first_try and not evaluation.findings.float_entered_at:
-        standing = Standing.OPEN  # What cancellation hides at this precision may still be a double of full accuracy.
+        standing = Standing.FAINT  # What cancellation hides at this precision may still be a double of full accuracy.
     return Assessment(standing, 1.0 if error.sign() == 0 else _margin(error, allowance))
 
 
@@ -87,7 +96,9 @@ def _assess_complex(a: Number, b: Number) -> Assessment:
     """For an equality."""
     parts = ((a.real, b.real), (a.imag, b.imag))
     standing = max(_standing(Comparison.EQUAL, as_ordered(x), as_ordered(y)) for x, y in parts)
-    if standing is Standing.OPEN:
+    if any(type(x) is Infinity for pair in parts for x in pair):
+        return GROSS_VIOLATION if standing is Standing.VIOLATED else Assessment(standing, 0.0)
+    if standing.is_unsettled:
         # One part may be 0 by cancellation, and is judged next to the whole.
         distance, size = abs(a - b), abs(a)
         if type(distance) is Real and type(size) is Real and agree(distance + size, size) and distance.sign() is None:

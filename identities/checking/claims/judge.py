@@ -4,23 +4,23 @@ import enum
 import math
 import time
 import traceback
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
 from typing import TypeAlias
 
 import numpy as np
 from hypothesis.errors import UnsatisfiedAssumption
-from numpy.typing import NDArray
 
-from identities.arithmetic.arrays import has_exact
+from identities.arithmetic.arrays import entries, has_exact
 from identities.arithmetic.calculus import bounding
 from identities.arithmetic.callers import package_of
-from identities.arithmetic.evaluation import FIRST_PRECISION, MAX_WORK, Evaluation, Meter, Mode, Options
+from identities.arithmetic.evaluation import FIRST_PRECISION, MAX_WORK, Evaluation, Findings, Meter, Mode, Options
 from identities.arithmetic.numbers import Infinity, Undefined, without_slopes
-from identities.arithmetic.source.standins import StandIns
+from identities.arithmetic.source.program import Program
 from identities.checking.claims.assessment import Standing, WorstElement, assess
 from identities.checking.claims.outcomes import (
     Failure,
+    Obstacle,
     Outcome,
     Position,
     ReturnedFalse,
@@ -28,10 +28,20 @@ from identities.checking.claims.outcomes import (
     Status,
     UsedUndefined,
 )
+from identities.checking.claims.parts import Part, parts
 from identities.checking.exceptions import FLOATING_POINT_LIBRARIES, as_failure, where_raised
-from identities.errors import Exhausted, NotDefined, Rejected, StatementError, Unsettled, handed_to_floating_point
+from identities.checking.watchdog import interruptible
+from identities.errors import (
+    Exhausted,
+    NotDefined,
+    Overdue,
+    Rejected,
+    StatementError,
+    TooLarge,
+    Unsettled,
+    handed_to_floating_point,
+)
 from identities.relations.comparisons import Comparison, Relation
-from identities.relations.statistical import StatisticalRelation
 from identities.statements import Statement
 
 PRECISIONS = (FIRST_PRECISION, 4 * FIRST_PRECISION, 16 * FIRST_PRECISION)
@@ -45,11 +55,16 @@ _COSTLY_WORK = 200_000
 """Above this, an open input is given up, since the next precision would cost ten times as much."""
 _CALL_WORK = 30
 """The price of setting up one evaluation."""
+_MAX_PATHS = 250
+"""Ways through a claim that are tried, where its comparisons were too close to call."""
+_MODERATE = 30
+"""Sampling is trusted to refute only at inputs within this factor of 1, since others may make a peak narrow."""
+
+_OBSTACLES = {Standing.FAINT: Obstacle.FAINT, Standing.TIED: Obstacle.TIE, Standing.OPEN: Obstacle.WIDE}
+_TOO_CLOSE = "a comparison in the claim is too close to call"
 
 Arguments: TypeAlias = Callable[[], dict[str, object]]
 """Builds the exact arguments anew, since a claim may change its arrays."""
-
-Part: TypeAlias = Relation | bool | np.bool_ | NDArray[np.bool_]
 
 
 class Care(enum.Enum):
@@ -62,37 +77,16 @@ class Care(enum.Enum):
     """It goes on to higher precisions while the sides merely agree."""
 
 
-def parts(returned: object) -> Iterator[Part]:
-    """The relations and truth values in what a claim returned."""
-    if isinstance(returned, list | tuple | Iterator):
-        for part in returned:
-            yield from parts(part)
-    elif isinstance(returned, Relation | bool | np.bool_):
-        yield returned
-    elif getattr(returned, "dtype", None) == np.bool_:
-        yield np.asarray(returned)
-    elif isinstance(returned, StatisticalRelation):
-        raise StatementError(f"{returned.function_name}() is a statistical relation: use @simulation, not @claim.")
-    elif returned is not None:
-        raise StatementError(f"A claim must return a relation such as equal(a, b), or a bool, not {returned!r}.")
-
-
 class Judge:
     def __init__(self, statement: Statement, fixtures: Mapping[str, object], effort: float) -> None:
         self.fixtures = fixtures
         self._seconds = SECONDS_PER_INPUT * max(effort, 1)
-        self._stand_ins = StandIns()
-        self._stand_ins.note_written(list(fixtures.values()))
-        self._exact_fixtures = {name: self._stand_ins.replace(x) if callable(x) else x for name, x in fixtures.items()}
-        self._function = self._stand_ins.copy(statement.function)
+        self._program = Program(statement.function)
 
     def call(self, arguments: Mapping[str, object]) -> list[Part]:
         """Run the claim on exact arguments, inside an evaluation."""
-        given = {name: self._stand_ins.replace_within(x) for name, x in arguments.items()}
-        return list(parts(self._function(**self._exact_fixtures, **given)))
-
-    def options(self, mode: Mode, precision: int) -> Options:
-        return Options(mode, precision, self._stand_ins.written)
+        with self._program.running():
+            return list(parts(self._program.call({**self.fixtures, **arguments})))
 
     def meter(self, max_work: int = MAX_WORK) -> Meter:
         """For one evaluation, which begins now."""
@@ -102,13 +96,14 @@ class Judge:
         """Raise the precision until the input is settled."""
         work, agreeing = 0, None
         for precision in PRECISIONS:
-            outcome = self._once(arguments, precision, max_work)
-            if outcome.status is Status.VIOLATED and outcome.estimated and care is not Care.QUICK:
-                work += outcome.work
-                with bounding.careful():
-                    outcome = self._once(arguments, precision, MAX_WORK)
+            with bounding.careful(care is not Care.QUICK):
+                outcome = self._on_every_path(arguments, precision, max_work)
             work += outcome.work
-            if outcome.status is Status.HOLDS and outcome.agreed:
+            if outcome.status is Status.VIOLATED and outcome.sampled and not _is_moderate(arguments()):
+                why = "sampling may have missed a narrow peak in an integral of floating-point code"
+                outcome = replace(_unsettled(Obstacle.WIDE, why), estimated=True, inexact_at=outcome.inexact_at)
+                break
+            if outcome.status is not Status.VIOLATED and outcome.agreed and outcome.obstacle is None:
                 agreeing = outcome
             if not _is_worth_more_precision(outcome, care):
                 break
@@ -116,32 +111,67 @@ class Judge:
             outcome = agreeing
         return replace(outcome, work=work)
 
-    def _once(self, arguments: Arguments, precision: int, max_work: int) -> Outcome:
-        with Evaluation(self.options(Mode.JUDGE, precision), self.meter(max_work)) as evaluation:
+    def _on_every_path(self, arguments: Arguments, precision: int, max_work: int) -> Outcome:
+        """A violation that comes after close comparisons stands only if it does however they come out."""
+        first = self._once(arguments, Options(Mode.JUDGE, precision), max_work)
+        if first.status is not Status.VIOLATED or not first.guesses:
+            return first
+        work, paths, pending = first.work, 0, _other_paths((), first.guesses)
+        while pending and paths + len(pending) <= _MAX_PATHS and work <= max_work:
+            signs = pending[-1]
             try:
-                outcome = self._decide(self.call(arguments()))
+                other = self._once(arguments, Options(Mode.JUDGE, precision, signs=signs), max_work)
+            except StatementError:  # This path may be one that no input takes.
+                break
+            work, paths = work + other.work, paths + 1
+            if other.status is not Status.VIOLATED:
+                break
+            pending[-1:] = _other_paths(signs, other.guesses)
+        if pending:
+            first = replace(first, status=Status.UNSETTLED, failure=None, margin=math.inf)
+            first = replace(first, obstacle=Obstacle.TIE, explanation=_TOO_CLOSE)
+        return replace(first, work=work)
+
+    def _once(self, arguments: Arguments, options: Options, max_work: int) -> Outcome:
+        with Evaluation(options, self.meter(max_work)) as evaluation:
+            findings = evaluation.findings
+            try:
+                with interruptible():
+                    outcome = self._decide(self.call(arguments()), findings)
             except (Rejected, UnsatisfiedAssumption):
                 outcome = Outcome(Status.REJECTED)
             except Unsettled as error:
-                outcome = Outcome(Status.UNSETTLED, obstacle=str(error))
-            except (Exhausted, OverflowError, MemoryError, RecursionError) as error:
-                outcome = Outcome(Status.UNSETTLED, obstacle=str(error), is_exhausted=True)
+                outcome = _unsettled(Obstacle.WIDE, str(error))
+            except OverflowError as error:
+                outcome = _unsettled(Obstacle.FAINT, f"a float overflows ({error})")
+            except (TooLarge, Overdue, MemoryError) as error:
+                outcome = _unsettled(Obstacle.SIZE, str(error) or "it needs more memory than there is")
+            except (Exhausted, RecursionError) as error:
+                outcome = _unsettled(Obstacle.WORK, str(error))
             except StatementError:
                 raise
             except Exception as error:
                 outcome = Outcome(Status.VIOLATED, -1, _failure_of(error))
-        findings = evaluation.findings
-        if outcome.status is Status.VIOLATED and findings.guessed:
-            outcome = Outcome(Status.UNSETTLED, obstacle="a comparison in the claim is too close to call")
+        if outcome.status is Status.VIOLATED and findings.conjectured:
+            outcome = _unsettled(Obstacle.WIDE, _TOO_CLOSE)
+        if outcome.obstacle in (Obstacle.WIDE, Obstacle.TIE) and findings.has_extreme_float:
+            outcome = replace(outcome, obstacle=Obstacle.FAINT)
         return replace(
             outcome,
+            precision=options.precision,
             agreed=outcome.agreed or findings.guessed,
+            guesses=findings.guesses,
+            sampled=findings.sampled,
             estimated=findings.estimated,
             inexact_at=findings.float_code_at or findings.float_entered_at,
             work=evaluation.meter.work + _CALL_WORK,
         )
 
-    def _decide(self, returned: Sequence[Part]) -> Outcome:
+    def _decide(self, returned: Sequence[Part], findings: Findings) -> Outcome:
+        for part in returned:
+            findings.note_used(part)
+        for _, line in findings.unused.values():
+            raise StatementError(f"The relation built at {line} checks nothing: return, yield or assert it.")
         for i, part in enumerate(returned):
             if not isinstance(part, Relation) and not np.all(part):
                 element = tuple(np.argwhere(np.logical_not(part))[0].tolist())
@@ -149,16 +179,16 @@ class Judge:
         relations = {i: part for i, part in enumerate(returned) if isinstance(part, Relation)}
         worst_of = {i: worst for i, relation in relations.items() if (worst := assess(relation))}
         if not worst_of:
-            return Outcome(Status.HOLDS, checked=len(returned) > len(relations) or self._stand_ins.asserts)
+            return Outcome(Status.HOLDS, checked=len(returned) > len(relations) or self._program.asserts)
 
         comparisons = frozenset(relation.comparison for relation in relations.values())
         i = max(worst_of, key=lambda i: worst_of[i].assessment.severity)
         standing, margin = worst_of[i].assessment
         if standing is Standing.VIOLATED:
             return Outcome(Status.VIOLATED, margin, _sides_fail(worst_of[i], i, len(returned)), comparisons=comparisons)
-        if standing is Standing.OPEN:
-            obstacle = "the sides cannot be told apart, or bounded closely enough to count as equal"
-            return Outcome(Status.UNSETTLED, obstacle=obstacle, comparisons=comparisons, checked=True)
+        if standing.is_unsettled:
+            why = "the sides cannot be told apart, or bounded closely enough to count as equal"
+            return replace(_unsettled(_OBSTACLES[standing], why), comparisons=comparisons, checked=True)
         margins = (w.assessment.margin for w in worst_of.values() if w.relation.comparison is not Comparison.EQUAL)
         tightest = min(margins, default=math.inf)
         return Outcome(
@@ -166,10 +196,32 @@ class Judge:
         )
 
 
+def _unsettled(obstacle: Obstacle, explanation: str) -> Outcome:
+    return Outcome(Status.UNSETTLED, obstacle=obstacle, explanation=explanation)
+
+
+def _other_paths(signs: tuple[int, ...], guesses: int) -> list[tuple[int, ...]]:
+    """The paths that branch off one which began with these signs, and then took each close comparison for a tie."""
+    return [signs + (0,) * ties + (sign,) for ties in range(min(guesses - len(signs), _MAX_PATHS)) for sign in (-1, 1)]
+
+
+def _is_moderate(arguments: Mapping[str, object]) -> bool:
+    numbers = (x for value in arguments.values() if has_exact(value) for x in entries(value).flat)
+    sizes = (abs(part.nearest()) for x in numbers for part in (x.real, x.imag))
+    return all(size == 0 or 1 / _MODERATE <= size <= _MODERATE for size in sizes)
+
+
 def _is_worth_more_precision(outcome: Outcome, care: Care) -> bool:
-    if outcome.status is Status.HOLDS and outcome.agreed:
-        return care is Care.THOROUGH and outcome.work <= _CHEAP_WORK and not outcome.inexact_at
-    return outcome.status is Status.UNSETTLED and outcome.work <= _COSTLY_WORK and not outcome.is_exhausted
+    is_first_try = outcome.precision == FIRST_PRECISION
+    if outcome.status is Status.VIOLATED:
+        return outcome.sampled and is_first_try  # The next try samples more densely.
+    if outcome.status is Status.UNSETTLED:
+        is_hopeless = outcome.obstacle in (Obstacle.WORK, Obstacle.SIZE) or outcome.sampled
+        return outcome.work <= _COSTLY_WORK and not is_hopeless
+    if not outcome.agreed or outcome.work > _CHEAP_WORK:
+        return False
+    # A float lowers the bar for agreement. A second try tells apart what it does not blur.
+    return care is Care.THOROUGH or (bool(outcome.inexact_at) and is_first_try)
 
 
 def _sides_fail(worst: WorstElement, part: int, count: int) -> SidesFail:
@@ -192,4 +244,6 @@ def _failure_of(error: Exception) -> Failure:
             raise StatementError(f"At {where}, {handed_to_floating_point(package_of(frame))}") from error
     if isinstance(error, IndexError) and "used as indices must be of integer" in str(error):
         raise StatementError(f"At {where}, exact integers index a plain array: add .astype(int) to them.") from error
+    if isinstance(error, ValueError) and "truth value of an" in str(error):
+        raise StatementError(f"At {where}, an array stands for one truth value: use np.all or np.any.") from error
     return as_failure(error)

@@ -5,22 +5,36 @@ import itertools
 import math
 import time
 from collections.abc import Hashable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from random import Random
 
 from identities.arithmetic.evaluation import MAX_WORK
+from identities.checking.claims.gaps import GapFinder, Judged
 from identities.checking.claims.judge import Care, Judge
-from identities.checking.claims.outcomes import ClaimRecord, Outcome, Refutation, Status, Survey, failure_kind
+from identities.checking.claims.outcomes import (
+    ClaimRecord,
+    Doubt,
+    Gap,
+    Obstacle,
+    Outcome,
+    Refutation,
+    Status,
+    Survey,
+    UnsettledInput,
+    failure_kind,
+)
 from identities.checking.claims.verdict import doubt_about, survey
 from identities.checking.search.explorer import Explorer
 from identities.checking.search.margins import Probe
 from identities.checking.search.shrinking import Shrinker
 from identities.checking.search.stages import search
+from identities.checking.watchdog import watching
 from identities.domains.cells import Regime
 from identities.domains.drawing import REGIME_CYCLE, draw
+from identities.domains.kinds import Drawn
 from identities.domains.points import Point, key
 from identities.domains.space import Space
-from identities.domains.values import Values, admit, values_at
+from identities.domains.values import Values, admit, as_decimals, values_at
 from identities.errors import Interruption, StatementError
 from identities.relations.comparisons import Comparison
 
@@ -38,6 +52,7 @@ DRAW_SECONDS = 20
 ENUMERATION_SECONDS = 40
 SEARCH_SECONDS = 10
 SHRINK_SECONDS = 10
+GAP_SECONDS = 20
 
 _THOROUGH_DRAWS = 12
 _FEW_INPUTS = 3 * DRAWS
@@ -72,19 +87,23 @@ class ClaimCheck:
         self._seen: dict[Hashable, Outcome] = {}
         self._probes = 0
         self._was_cut_short = False
-        self._first_unsettled: Point | None = None
+        self._judged: list[Judged] = []
+        self._pinned_doubt: Doubt | None = None
 
     def run(self, first: Sequence[Values], last: Sequence[Values]) -> ClaimRecord:
         """`first` and `last` are tried before and after the inputs that the check finds for itself."""
         conclusion: Survey | Refutation
         try:
-            self._try_pinned(first)
-            conclusion = self._explore()
-            self._try_pinned(last)
+            with watching():
+                self._try_pinned(first)
+                conclusion = self._explore()
+                self._try_pinned(last)
         except _Refuted as found:
             conclusion = Refutation(found.values, found.outcome)
-            if found.point is not None:
-                conclusion = self._shrunk(found.point, conclusion)
+            with watching():
+                if found.point is not None:
+                    conclusion = self._shrunk(found.point, conclusion)
+                conclusion = self._as_reported(conclusion)
         margins = [outcome.margin for outcome in self._outcomes if outcome.margin < math.inf]
         return ClaimRecord(conclusion, margins, len(self._outcomes), self._probes)
 
@@ -106,6 +125,13 @@ class ClaimCheck:
             self._outcomes.append(outcome)
             if outcome.status is Status.VIOLATED:
                 raise _Refuted(outcome, values)
+            if not any(values is example for example in self._space.statement.examples):
+                continue  # A saved counterexample may be out of date.
+            if outcome.status is Status.REJECTED:
+                given = ", ".join(f"{name}={value!r}" for name, value in values.items())
+                raise StatementError(f"assume() rejects @example({given}), so it checks nothing: mend it or remove it.")
+            if outcome.status is Status.UNSETTLED and self._pinned_doubt is None:
+                self._pinned_doubt = UnsettledInput(Gap.PINNED, values, outcome.explanation)
 
     def _try(self, point: Point, care: Care = Care.USUAL, max_work: int = MAX_WORK) -> Outcome:
         if key(point) in self._seen:
@@ -114,8 +140,7 @@ class ClaimCheck:
         self._outcomes.append(outcome)
         if outcome.status is Status.VIOLATED:
             raise _Refuted(outcome, values_at(self._space, point), point)
-        if outcome.status is Status.UNSETTLED and self._first_unsettled is None:
-            self._first_unsettled = point
+        self._judged.append(Judged(point, outcome))
         return outcome
 
     def _explore(self) -> Survey:
@@ -159,7 +184,8 @@ class ClaimCheck:
     def _search(self) -> None:
         comparisons = frozenset().union(*(outcome.comparisons for outcome in self._outcomes))
         are_integers_small = all(max(-r.lo, r.hi) <= _MAX_INTEGER_IN_FLOATS for r in self._space.ranges.values())
-        probe = Probe(self._judge, self._space, in_floats=are_integers_small and Comparison.CLOSE not in comparisons)
+        is_safe = are_integers_small and not any(outcome.obstacle is Obstacle.SIZE for outcome in self._outcomes)
+        probe = Probe(self._judge, self._space, in_floats=is_safe and Comparison.CLOSE not in comparisons)
         deadline = self._deadline(SEARCH_SECONDS)
 
         def propose(point: Point) -> None:
@@ -181,12 +207,24 @@ class ClaimCheck:
         if has_held and not any(outcome.checked for outcome in self._outcomes):
             name = self._space.statement.name
             raise StatementError(f"{name} checks nothing: return a relation such as equal(a, b), or a bool.")
-        first_unsettled = None
-        if self._first_unsettled is not None:
-            obstacle = self._seen[key(self._first_unsettled)].obstacle
-            first_unsettled = values_at(self._space, self._first_unsettled), obstacle
-        doubt = doubt_about(sample, is_exhaustive, min(MIN_DRAWS, self._wanted_draws), first_unsettled)
+        unsettled = (judged for judged in self._judged if judged.outcome.status is Status.UNSETTLED)
+        first = next(((values_at(self._space, point), outcome.explanation) for point, outcome in unsettled), None)
+        doubt = self._pinned_doubt or doubt_about(sample, is_exhaustive, min(MIN_DRAWS, self._wanted_draws), first)
+        if doubt is None:
+            doubt = GapFinder(self._space, self._try, self._random, self._judged).find(self._deadline(GAP_SECONDS))
         return survey(self._outcomes, is_exhaustive, self._was_cut_short, doubt)
+
+    def _as_reported(self, found: Refutation) -> Refutation:
+        """With more digits for its doubles, if their short decimals would not be a counterexample."""
+        own = {name: x for name, x in found.values.items() if not isinstance(self._space.domains[name], Drawn)}
+        if all(as_decimals(x) is x for x in own.values()):
+            return found
+        decimals = {**found.values, **{name: as_decimals(x) for name, x in own.items()}}
+        try:
+            outcome = self._judge(functools.partial(admit, self._space, decimals), Care.QUICK)
+        except StatementError:
+            return replace(found, needs_all_digits=True)
+        return replace(found, needs_all_digits=outcome.status is not Status.VIOLATED)
 
     def _shrunk(self, point: Point, found: Refutation) -> Refutation:
         original = found.outcome

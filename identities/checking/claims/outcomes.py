@@ -66,6 +66,20 @@ class Status(enum.Enum):
     """It lies outside the premises."""
 
 
+class Obstacle(enum.Enum):
+    """Why an input is unsettled."""
+
+    WIDE = enum.auto()
+    """Some value is not known well enough."""
+    FAINT = enum.auto()
+    """Any gap between the sides is of an extreme size, or floating-point code has reached the end of its range."""
+    TIE = enum.auto()
+    """The sides of a strict inequality cannot be told apart."""
+    WORK = enum.auto()
+    SIZE = enum.auto()
+    """It would take too much memory or time for even a try in floats."""
+
+
 @dataclass(frozen=True)
 class Outcome:
     """The judge's word on one input."""
@@ -74,15 +88,20 @@ class Outcome:
     margin: float = math.inf
     """The tightest margin of any relation but an equality that holds."""
     failure: Failure | None = None
-    obstacle: str = ""
-    """Why it is unsettled."""
-    is_exhausted: bool = False
-    """Whether that is for want of work or memory, so that more precision will not help."""
+    obstacle: Obstacle | None = None
+    explanation: str = ""
+    """Of the obstacle, to follow the words "At this one, "."""
+    precision: int = 0
+    """The bits at which it was last judged."""
     comparisons: frozenset[Comparison] = frozenset()
     checked: bool = False
     """Whether anything was related or asserted."""
     agreed: bool = False
-    """Whether it holds only by counting sides that agree as equal."""
+    """Whether its status rests on counting sides that agree as equal."""
+    guesses: int = 0
+    """The comparisons inside the claim at which that was done."""
+    sampled: bool = False
+    """Whether floating-point code was integrated."""
     estimated: bool = False
     """Whether the error of an integral was estimated."""
     inexact_at: str = ""
@@ -94,6 +113,8 @@ class Outcome:
 class Refutation:
     values: Values
     outcome: Outcome
+    needs_all_digits: bool = False
+    """Whether the shortest decimals for its doubles would satisfy the claim."""
 
     @property
     def is_certified(self) -> bool:
@@ -106,7 +127,7 @@ class TooManyUnsettled:
     accepted: int
     values: Values
     """The first such input."""
-    obstacle: str
+    explanation: str
 
 
 @dataclass(frozen=True)
@@ -115,7 +136,22 @@ class TooManyRejected:
     tried: int
 
 
-Doubt = TooManyUnsettled | TooManyRejected
+class Gap(enum.Enum):
+    """A kind of unsettled input that cannot be passed over."""
+
+    PINNED = enum.auto()
+    REGION = enum.auto()
+    TIE = enum.auto()
+
+
+@dataclass(frozen=True)
+class UnsettledInput:
+    gap: Gap
+    values: Values
+    explanation: str
+
+
+Doubt = TooManyUnsettled | TooManyRejected | UnsettledInput
 
 
 @dataclass(frozen=True)
@@ -138,7 +174,7 @@ class Survey:
 
     @property
     def is_proved(self) -> bool:
-        return self.is_complete and not (self.estimated or self.inexact_at)
+        return self.is_complete and not (self.estimated or self.inexact_at or self.agreed)
 
 
 @dataclass(frozen=True)

@@ -34,9 +34,9 @@ def survey(outcomes: Sequence[Outcome], is_exhaustive: bool, was_cut_short: bool
         rejected=counts[Status.REJECTED],
         margin=min((outcome.margin for outcome in held), default=math.inf),
         is_complete=is_exhaustive and bool(held) and not counts[Status.UNSETTLED],
-        agreed=any(outcome.agreed for outcome in held),
-        estimated=any(outcome.estimated for outcome in held),
-        inexact_at=next((outcome.inexact_at for outcome in held if outcome.inexact_at), ""),
+        agreed=any(outcome.agreed for outcome in outcomes),
+        estimated=any(outcome.estimated for outcome in outcomes),
+        inexact_at=next((outcome.inexact_at for outcome in outcomes if outcome.inexact_at), ""),
         was_cut_short=was_cut_short,
         doubt=doubt,
     )

@@ -2,6 +2,7 @@
 
 import math
 import sys
+import time
 from collections.abc import Sequence
 from types import FrameType
 from typing import NamedTuple, TypeVar
@@ -10,13 +11,15 @@ import numpy as np
 
 from identities.annotations import Array
 from identities.arithmetic.callers import is_engine, module_of
-from identities.arithmetic.evaluation import Evaluation, Mode
+from identities.arithmetic.evaluation import Evaluation, Meter, Mode, Options
 from identities.arithmetic.numbers import Number, Real, without_slopes
-from identities.checking.claims.assessment import Standing, assess_element
-from identities.checking.claims.judge import Judge, Part, parts
+from identities.checking.claims.assessment import assess_element
+from identities.checking.claims.judge import Judge
+from identities.checking.claims.parts import Part, parts
+from identities.checking.watchdog import interruptible
 from identities.domains.points import Point, read_as_floats
 from identities.domains.space import Space
-from identities.errors import Interruption
+from identities.errors import Interruption, Overdue
 from identities.relations.comparisons import Comparison, Relation
 
 PRECISION = 128
@@ -34,6 +37,8 @@ _LEAST_COST = 0.4
 _PRICES_PER_DOUBLING = 2
 """Prices are rounded, so that a few calls more or less in a library do not change what a seed finds."""
 _ABOVE_ANY_MARGIN = 2.0
+_SECONDS_IN_FLOATS = 3
+"""For one call, after which the search goes over to balls."""
 
 _Side = TypeVar("_Side", complex, Array)
 
@@ -68,7 +73,7 @@ class Probe:
         self._judge = judge
         self._space = space
         self._in_floats = in_floats
-        self._options = judge.options(Mode.PROBE, PRECISION)
+        self._options = Options(Mode.PROBE, PRECISION)
         self._cost_per_call = 1.0
         self.calls = 0
         self.cost = 0.0
@@ -95,7 +100,7 @@ class Probe:
                 calls += 1
 
         for point in points:
-            with Evaluation(self._options, self._judge.meter()):
+            with Evaluation(self._options, self._meter()):
                 self.calls += 1
                 sys.setprofile(count)
                 try:
@@ -106,6 +111,9 @@ class Probe:
         doublings = math.log2(_LEAST_COST + per_call / _CALLS_PER_COST)
         self._cost_per_call = 2.0 ** (round(_PRICES_PER_DOUBLING * doublings) / _PRICES_PER_DOUBLING)
 
+    def _meter(self) -> Meter:
+        return Meter(deadline=time.monotonic() + _SECONDS_IN_FLOATS) if self._in_floats else self._judge.meter()
+
     def charge_work(self, work: int) -> None:
         """Count exact operations that were spent for the search."""
         self.cost += work / _WORK_PER_COST
@@ -113,19 +121,23 @@ class Probe:
     def __call__(self, point: Point) -> list[Reading] | None:
         """None where the input is rejected or cannot be evaluated."""
         self.calls += 1
-        with Evaluation(self._options, self._judge.meter()) as evaluation:
+        with Evaluation(self._options, self._meter()) as evaluation:
             readings = self._readings(point)
         self.cost += self._cost_per_call + evaluation.meter.work / _WORK_PER_COST
         return readings
 
     def _readings(self, point: Point) -> list[Reading] | None:
         try:
-            if self._in_floats:
-                arguments = self._space.build(point, read_as_floats)
-                returned = list(parts(self._space.statement.function(**self._judge.fixtures, **arguments)))
-            else:
-                returned = self._judge.call(self._space.build(point))
+            with interruptible():
+                if self._in_floats:
+                    arguments = self._space.build(point, read_as_floats)
+                    returned = list(parts(self._space.statement.function(**self._judge.fixtures, **arguments)))
+                else:
+                    returned = self._judge.call(self._space.build(point))
             return [_read(part) for part in returned if np.size(part.left if isinstance(part, Relation) else part)]
+        except Overdue:  # A loop that ends on exact values may go on for ever in floats.
+            self._in_floats = False
+            return None
         except Interruption:
             return None
         except Exception:
@@ -163,7 +175,7 @@ def _read_floats(comparison: Comparison, left: complex, right: complex) -> Readi
 def _read_exact(relation: Relation, a: Number, b: Number) -> Reading:
     a, b = without_slopes(a), without_slopes(b)
     standing, margin = assess_element(relation, a, b)
-    if standing is Standing.OPEN and relation.comparison is Comparison.CLOSE:
+    if standing.is_unsettled and relation.comparison is Comparison.CLOSE:
         margin = math.inf
     if type(a) is not Real or type(b) is not Real or not b.is_known:
         return Reading(relation.comparison, margin, margin)

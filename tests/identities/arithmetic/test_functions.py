@@ -11,7 +11,7 @@ from identities import Beta, Binomial, Gamma, NegativeBinomial, Normal, Poisson,
 from identities.arithmetic.calculus import bounding
 from identities.arithmetic.dispatch import UFUNCS
 from identities.arithmetic.evaluation import Evaluation, Options
-from identities.arithmetic.numbers import Real, Undefined
+from identities.arithmetic.numbers import UNKNOWN, Real, Undefined
 from identities.catalogue import binomial, linkage
 from identities.domains.points import read_exactly
 from identities.errors import NotDefined, Unsettled
@@ -105,7 +105,7 @@ def test_every_ufunc_keeps_its_librarys_conventions(ufunc):
             except TypeError:  # It takes only integers.
                 continue
             got = ufunc(*map(read_exactly, args[: ufunc.nin]))
-            if np.isfinite(expected) and type(got) is not Undefined:
+            if np.isfinite(expected) and type(got) is not Undefined and got is not UNKNOWN:
                 assert float(got) == pytest.approx(float(expected), rel=1e-12, abs=1e-15)
                 compared += 1
     assert compared >= 2
@@ -220,7 +220,7 @@ def test_slopes_through_linear_algebra(f):
 )
 @pytest.mark.parametrize("careful", [False, True])
 def test_integrals(f, a, b, value, is_estimated, careful):
-    with Evaluation(Options(precision=384, written_floats=None)) as evaluation, bounding.careful(careful):
+    with Evaluation(Options(precision=384, declares_floats=True)) as evaluation, bounding.careful(careful):
         assert contains(integral(f, a, b), value(), bits=95)
         assert evaluation.findings.estimated == is_estimated
 
