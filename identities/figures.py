@@ -23,12 +23,13 @@ def series(label: str, style: Style, x: Numbers, y: Numbers) -> Series:
     xs, ys = np.broadcast_arrays(np.asarray(x, dtype=float), np.asarray(y, dtype=float))
     finite = np.flatnonzero(np.isfinite(xs) & np.isfinite(ys))
     kept = finite[np.linspace(0, len(finite) - 1, min(len(finite), MAX_POINTS)).astype(int)]
-    return Series(label, style, xs[kept].tolist(), ys[kept].tolist())
+    return Series(str(label), style, xs[kept].tolist(), ys[kept].tolist())
 
 
 def _detail(drawn: list[Series]) -> int:
     """The heights that the eye can tell apart."""
-    heights = (_VISIBLE_HEIGHTS * np.subtract(s.y, s.y[0]) / (np.ptp(s.y) + _FLAT_RANGE) for s in drawn if s.y)
+    halves = (np.divide(s.y, 2) for s in drawn if s.y)  # So that no difference overflows.
+    heights = ((y - y[0]) / (np.ptp(y) + _FLAT_RANGE / 2) * _VISIBLE_HEIGHTS for y in halves)
     return sum(len(np.unique(np.round(y))) for y in heights)
 
 
@@ -47,6 +48,7 @@ def plot(
     figures = _collected.get()
     if figures is None:
         return
+    title, x_label, y_label = str(title), str(x_label), str(y_label)
     drawn = [series(label, "line", *xy) for label, xy in (lines or {}).items()]
     drawn += [series(label, "points", *xy) for label, xy in (points or {}).items()]
     if title not in figures or _detail(drawn) > _detail(figures[title].series):

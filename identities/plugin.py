@@ -118,7 +118,7 @@ def pytest_pyfunc_call(pyfuncitem: pytest.Function) -> bool | None:
         result = run(statement, config.stash[_SEED], config.getoption("claims_effort"), fixtures, saved)
     except StatementError as error:
         result = replace(blank_result(statement, config.stash[_SEED]), evidence=str(error), details=[str(error)])
-    result = replace(result, name=pyfuncitem.name)
+    result = replace(result, name=pyfuncitem.name).printable()
     pyfuncitem.stash[_RESULT] = result
     pyfuncitem.user_properties += [("verdict", result.verdict), ("report", str(result))]
     if not result.passed:
@@ -143,6 +143,8 @@ class _Reporter:
     def __init__(self, config: pytest.Config) -> None:
         self.config = config
         self.records: list[tuple[pytest.TestReport, str]] = []
+        self.lines: list[str] = []
+        """What became of each report."""
         self.paths = {kind: self._path(kind) for kind in ("json", "report")}
         if self.paths["report"]:
             try:
@@ -157,10 +159,12 @@ class _Reporter:
         given = self.config.getoption(f"claims_{kind}")
         if given is None or self.config.getoption("collectonly"):
             return None
+        from identities.reports.files import check_writable
+
         path: Path = self.config.invocation_params.dir / Path(given).expanduser()
         try:
             path.parent.mkdir(parents=True, exist_ok=True)
-            path.open("a").close()
+            check_writable(path)
         except OSError as error:
             raise pytest.UsageError(f"--claims-{kind}={given} cannot be written: {error.strerror}") from None
         return path
@@ -180,15 +184,29 @@ class _Reporter:
         )
         return [(report.nodeid, Result.from_json(json.loads(text))) for report, text in ordered]
 
-    def pytest_sessionfinish(self) -> None:
-        if path := self.paths["json"]:
+    def _text(self, kind: str) -> str:
+        if kind == "json":
             from identities.reports.json_file import as_json
 
-            path.write_text(as_json(self._results(), self.config.stash[_SEED]), encoding="utf-8")
-        if path := self.paths["report"]:
-            from identities.reports.page import as_page
+            return as_json(self._results(), self.config.stash[_SEED])
+        from identities.reports.page import as_page
 
-            path.write_text(as_page([r for _, r in self._results()], self.config.stash[_SEED]), encoding="utf-8")
+        return as_page([result for _, result in self._results()], self.config.stash[_SEED])
+
+    def pytest_sessionfinish(self, session: pytest.Session) -> None:
+        """A report that cannot be written fails the run, and costs neither the other report nor the summary."""
+        for kind, path in self.paths.items():
+            if path is None:
+                continue
+            from identities.reports.files import write_whole
+
+            try:
+                write_whole(path, self._text(kind))
+            except Exception as error:
+                self.lines.append(f"Could not write {path}: {error}")
+                session.exitstatus = session.exitstatus or pytest.ExitCode.INTERNAL_ERROR
+            else:
+                self.lines.append(f"Wrote {path}")
 
     def pytest_terminal_summary(self, terminalreporter: pytest.TerminalReporter) -> None:
         if self.records:
@@ -199,5 +217,5 @@ class _Reporter:
                 [r for _, r in self._results()], self.config.stash[_SEED], self.config.get_verbosity() > 0
             ):
                 terminalreporter.line(line)
-            for path in filter(None, self.paths.values()):
-                terminalreporter.line(f"Wrote {path}")
+        for line in self.lines:
+            terminalreporter.line(line)

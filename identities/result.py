@@ -1,8 +1,10 @@
 """The verdict on a statement and its evidence, as plain data. Every report is drawn from this record."""
 
 import dataclasses
+import math
+import re
 from dataclasses import dataclass, field
-from typing import Any, Literal, TypedDict
+from typing import Any, Literal, TypedDict, TypeVar, cast
 
 from identities.reports.terminal import full_text
 from identities.statements import Kind
@@ -10,8 +12,25 @@ from identities.statements import Kind
 Verdict = Literal["holds", "refuted", "undecided", "error"]
 Style = Literal["line", "steps", "points", "guide"]
 
+Data = TypeVar("Data")
+
 FORMAT = 1
 """The version of the JSON form. A field may be added under it, but none removed or changed."""
+
+
+_UNPRINTABLE = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
+
+
+def _printable(data: Data) -> Data:
+    if isinstance(data, str):
+        return cast(Data, _UNPRINTABLE.sub(lambda found: ascii(found[0])[1:-1], data))
+    if isinstance(data, list):
+        return cast(Data, [_printable(item) for item in data])
+    if isinstance(data, dict):
+        return cast(Data, {_printable(name): _printable(item) for name, item in data.items()})
+    if isinstance(data, float) and not math.isfinite(data):
+        return cast(Data, None)  # JSON has no such number.
+    return data
 
 
 @dataclass(frozen=True)
@@ -88,6 +107,11 @@ class Result:
 
     def __str__(self) -> str:
         return full_text(self)
+
+    def printable(self) -> "Result":
+        """A copy whose text any file or terminal can take. A NUL or a lone surrogate is spelled out."""
+        fields = dataclasses.asdict(dataclasses.replace(self, counterexample=None))
+        return dataclasses.replace(Result.from_json(_printable(fields)), counterexample=self.counterexample)
 
     def to_json(self) -> dict[str, object]:
         record = dataclasses.asdict(dataclasses.replace(self, counterexample=None))

@@ -71,6 +71,8 @@ class ExactArray(np.ndarray[tuple[Any, ...], np.dtype[Any]]):
     mean = _as_method(np.mean)
     var = _as_method(np.var)
     std = _as_method(np.std)
+    argmax = _as_method(np.argmax)
+    argmin = _as_method(np.argmin)
     dot = _as_method(np.dot)
     round = _as_method(np.round)
     conj = conjugate = _as_method(np.conjugate)

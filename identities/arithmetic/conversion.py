@@ -33,6 +33,19 @@ class Written:
     """The float that Python would have given."""
 
 
+class Blurred(float):
+    """An approximate float that has lost digits to cancellation in a claim, as `1 - cdf(x)` may have."""
+
+    plain: float
+    error: float
+
+    def __getattr__(self, name: str) -> object:
+        """The attributes of a NumPy scalar, if it would have been one."""
+        if name.startswith("_") or name in ("plain", "error"):
+            raise AttributeError(name)
+        return getattr(self.plain, name)
+
+
 class Floats(enum.Enum):
     """What a float is taken to mean."""
 
@@ -86,6 +99,8 @@ def _from_float(x: float | np.floating, floats: Floats) -> Number:
         return Infinity(1 if x > 0 else -1, may_be_overflow=not is_exact)
     if is_exact:
         return Real(fmpq(*x.as_integer_ratio()))
+    if isinstance(x, Blurred):
+        return Real(arb(float(x), x.error))
     accuracy, smallest = _accuracy(np.dtype(type(x)))
     return Real(arb(float(x), abs(float(x)) * accuracy + smallest))
 

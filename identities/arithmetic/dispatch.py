@@ -71,7 +71,9 @@ def is_listed(function: Any) -> bool:
 
 def does_arithmetic(function: Callable[..., object]) -> bool:
     """Whether it can round or wrap round, even if it is given only integers."""
-    return function in borrowed.ARITHMETIC or (function in ROUTINES and function not in (np.where, np.pad))
+    return function in borrowed.ARITHMETIC or (
+        function in ROUTINES and function not in (np.where, np.pad, np.argmax, np.argmin)
+    )
 
 
 def call_operator(ufunc: np.ufunc, *operands: object) -> Any:
@@ -147,7 +149,7 @@ def _check_ufunc_call(ufunc: np.ufunc, method: str, options: dict[str, object], 
 
 
 def _as_target(array: Any) -> Any:
-    if array.dtype != object:
+    if getattr(array, "dtype", None) != np.dtype(object):
         raise StatementError("An exact result cannot be stored in a plain array: write a = a + b, not a += b.")
     return array.view(np.ndarray)
 

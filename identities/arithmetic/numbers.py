@@ -446,7 +446,7 @@ class Complex(Number):
         self.real, self.imag = real, imag  # type: ignore[misc]
 
     def combine(self, op: Operator, a: Number, b: Number) -> Number:
-        if type(b) is Real and op in (operator.mul, operator.truediv):
+        if type(b) in (Real, Infinity) and op in (operator.mul, operator.truediv):
             return complex_from(op(a.real, b), op(a.imag, b))
         if op is operator.mul:
             return complex_from(a.real * b.real - a.imag * b.imag, a.real * b.imag + a.imag * b.real)

@@ -110,7 +110,8 @@ def _walk_out(term: Callable[[int], arb], terms: _Terms, side: int, tolerance: a
         if not value.is_finite():  # The end itself is blurred, as π is: stop where the terms are small already.
             return last if last < largest * arb(2) ** -(current().agreement + _SLACK_BITS) else None
         terms[side * reach], size = value, value.abs_upper()
-        if size <= last and size <= largest * tolerance and reach >= least:
+        has_underflowed = is_approximate() and value.contains(0)
+        if (size <= last or has_underflowed) and size <= largest * tolerance and reach >= least:
             return size
         largest, last = largest.max(size).upper(), size
     return None

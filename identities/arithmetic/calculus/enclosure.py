@@ -141,13 +141,13 @@ def _branches(g: _Sampled, t: arb) -> list[arb]:
 
 
 def _is_continuous(g: _Sampled, t: arb) -> bool:
-    """Whether the step across a tiny ball shrinks with the ball."""
+    """Whether the step across a tiny ball is small next to the change over a far wider one."""
 
-    def step(reach: arb) -> Ball:
-        return g((t.mid() + reach).mid(), False) - g((t.mid() - reach).mid(), False)
-
-    near, far = step(3 * t.rad()), step(3 * t.rad() * _SINGULARITY_FACTOR)
-    return near.is_finite() and (near.contains(0) or near.abs_upper() * math.isqrt(_SINGULARITY_FACTOR) < abs(far))
+    near = 3 * t.rad()
+    reaches = (-near * _SINGULARITY_FACTOR, -near, near, near * _SINGULARITY_FACTOR)
+    far_left, left, right, far_right = (g((t.mid() + reach).mid(), False) for reach in reaches)
+    step, beside = right - left, abs(far_right - right) + abs(left - far_left)
+    return step.is_finite() and (step.contains(0) or abs(step) * math.isqrt(_SINGULARITY_FACTOR) < beside)
 
 
 def _across_break(g: _Sampled, t: arb) -> arb:

@@ -142,8 +142,6 @@ COMPARING: dict[Callable[..., object], Borrowed] = {
     np.amax: _takes("a axis * keepdims initial where"),
     np.amin: _takes("a axis * keepdims initial where"),
     np.any: _takes("a axis * keepdims where"),
-    np.argmax: _takes("a axis * keepdims"),
-    np.argmin: _takes("a axis * keepdims"),
     np.argpartition: _takes("a kth axis"),
     np.argsort: _takes("a axis kind * stable"),
     np.argwhere: _takes("a"),

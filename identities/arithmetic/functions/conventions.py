@@ -36,7 +36,7 @@ def with_conventions(ufunc: np.ufunc, version: Callable[..., Number]) -> Callabl
             if type(x) is Real:
                 continue
             if type(x) is Undefined and ufunc not in _DISCARDING_UNDEFINED:
-                return x
+                return UNKNOWN if _library_has_a_value(ufunc, args) else x
             if type(without_slopes(x)) is Complex and ufunc not in TAKING_COMPLEX:
                 raise StatementError(unsupported(f"{ufunc.__name__} of a complex number"))
         try:
@@ -71,6 +71,8 @@ def _as_double(x: Number) -> complex | None:
         return None if real is None or imaginary is None else complex(real, imaginary)
     if type(x) is Infinity:
         return x.nearest()
+    if type(x) is Undefined:
+        return math.nan
     if type(x) is Real and x.is_rational and math.isfinite(x.nearest()) and x.nearest() == x.fraction():
         return x.nearest()
     return None

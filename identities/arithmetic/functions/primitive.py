@@ -86,6 +86,8 @@ class Primitive:
             limit = self.limits.above if top.direction > 0 else self.limits.below
             if limit is None or top is not args[-1]:
                 return Undefined(f"{self.name} of {top!r}")
+            if len(args) > 1 and type(elsewhere := self(*args[:-1], 1)) is Undefined:
+                return elsewhere  # The function does not exist for these parameters.
             return _near(as_number(limit)) if top.may_be_overflow else as_number(limit)
         return top
 

@@ -63,6 +63,16 @@ def rint(x: Number) -> Number:
     return above - ONE if type(above) is Real and above - x == HALF and above % 2 == ONE else above
 
 
+def _floor_divide(a: Number, b: Number) -> Number:
+    return Undefined("a floor division with ∞") if Infinity in (type(a), type(b)) else floor(a / b)
+
+
+def _left_shift(a: Number, b: Number) -> Number:
+    if as_index(b) < 0:
+        raise ValueError("negative shift count")
+    return as_index(a) * 2**b
+
+
 def _on_integers(op: Callable[[int, int], int]) -> Callable[[Number, Number], Number]:
     return lambda a, b: rational(op(as_index(a), as_index(b)))
 
@@ -72,7 +82,7 @@ UFUNCS: dict[np.ufunc, Callable[..., Number]] = {
     np.ceil: ceil,
     np.trunc: trunc,
     np.rint: rint,
-    np.floor_divide: lambda a, b: floor(a / b),
+    np.floor_divide: _floor_divide,
     np.remainder: lambda a, b: a - b * floor(a / b),
     np.fmod: lambda a, b: a - b * trunc(a / b),
     np.invert: lambda a: rational(~as_index(a)),
@@ -82,5 +92,5 @@ UFUNCS: dict[np.ufunc, Callable[..., Number]] = {
     np.bitwise_or: _on_integers(operator.or_),
     np.bitwise_xor: _on_integers(operator.xor),
     np.right_shift: _on_integers(operator.rshift),
-    np.left_shift: lambda a, b: a * 2**b,
+    np.left_shift: _left_shift,
 }

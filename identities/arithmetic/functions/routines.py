@@ -38,9 +38,8 @@ def squared_modulus(a: Array) -> Array:
 
 def _polyval(p: object, x: object) -> Exact:
     point = as_exact(x)
-    coefficients = as_exact(p)
-    total = each(lambda _: coefficients[0] if len(coefficients) else rational(0), point)
-    for coefficient in coefficients[1:]:
+    total = each(lambda _: rational(0), point)
+    for coefficient in as_exact(p):
         total = total * point + coefficient
     return total
 
@@ -133,8 +132,8 @@ def _nan_to_num(x: object, *, nan: object = 0, posinf: object = None, neginf: ob
 
 def _skipping_nan(reduction: Callable[..., Exact], neutral: object) -> Callable[..., Exact]:
     def reduce(a: object, axis: Axis = None, *, keepdims: bool = False) -> Exact:
-        values = np.atleast_1d(as_exact(a))
-        is_nan = np.isnan(values)
+        values = as_exact(a)
+        is_nan = np.asarray(np.isnan(values))
         result = reduction(_where(is_nan, neutral, values), axis=axis, keepdims=keepdims)
         if type(neutral) is Infinity:  # The extreme of nothing.
             return as_exact(_where(is_nan.all(axis=axis, keepdims=keepdims), Undefined("only NaN"), result))
@@ -147,18 +146,35 @@ _nansum = _skipping_nan(np.sum, 0)
 
 
 def _nanmean(a: object, axis: Axis = None, *, keepdims: bool = False) -> Exact:
-    count = np.sum(~np.isnan(as_exact(a)), axis=axis, keepdims=keepdims)
+    count = np.sum(np.logical_not(np.isnan(as_exact(a))), axis=axis, keepdims=keepdims)
     return _nansum(a, axis, keepdims=keepdims) / as_exact(count)
 
 
-def _gradient(f: object, spacing: object = 1, /, *, axis: int | None = None) -> Array | tuple[Array, ...]:
+def _gradient(f: object, spacing: object = 1, /, *, axis: Axis = None) -> Array | tuple[Array, ...]:
     values, step = as_exact(f), as_exact(spacing)
-    if step.ndim:
-        raise StatementError(unsupported("np.gradient with uneven spacing"))
-    if axis is None and values.ndim > 1:
-        return tuple(as_exact(_gradient(values, step, axis=i)) for i in range(values.ndim))
-    steps = np.diff(np.moveaxis(values, axis or 0, 0), axis=0) / step
-    return np.moveaxis(np.concatenate([steps[:1], (steps[:-1] + steps[1:]) / 2, steps[-1:]]), 0, axis or 0)
+    if step.ndim or not values.ndim:
+        raise StatementError(unsupported("np.gradient of a scalar, or with uneven spacing,"))
+    if isinstance(axis, tuple) or (axis is None and values.ndim > 1):
+        return tuple(as_exact(_gradient(values, step, axis=i)) for i in axis or range(values.ndim))
+    y = np.moveaxis(values, axis or 0, 0)
+    rises = np.concatenate([y[1:2] - y[:1], (y[2:] - y[:-2]) / 2, y[-1:] - y[-2:-1]])
+    return np.moveaxis(rises / step, 0, axis or 0)
+
+
+def _position_of(extreme: Callable[..., int]) -> Callable[..., object]:
+    """NumPy's own goes on to the next row after a comparison has raised, and so loses the exception."""
+
+    def in_line(line: Array) -> int:
+        return extreme(range(len(line)), key=line.__getitem__)
+
+    def position(a: object, axis: int | None = None, *, keepdims: bool = False) -> object:
+        values = entries(a)
+        if axis is None or not values.ndim:
+            return np.full((1,) * values.ndim if keepdims else (), in_line(values.ravel()))[()]
+        found = np.apply_along_axis(in_line, axis, values)
+        return np.expand_dims(found, axis) if keepdims else found[()]
+
+    return position
 
 
 def _apply_along_axis(func1d: Callable[..., object], axis: int, arr: object, *args: object) -> Array:
@@ -175,6 +191,8 @@ ROUTINES: dict[Callable[..., object], Callable[..., object]] = {
     np.polymul: _polymul,
     np.correlate: _correlate,
     np.gradient: _gradient,
+    np.argmax: _position_of(max),
+    np.argmin: _position_of(min),
     np.where: _where,
     np.pad: _pad,
     np.real: lambda val: as_exact(val).real,

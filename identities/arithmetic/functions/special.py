@@ -29,6 +29,7 @@ from identities.arithmetic.functions.primitive import (
     on_support,
     too_large,
 )
+from identities.arithmetic.functions.routines import is_complex
 from identities.arithmetic.numbers import (
     HALF,
     INFINITY,
@@ -47,6 +48,7 @@ from identities.arithmetic.numbers import (
     rational,
     without_slopes,
 )
+from identities.errors import StatementError, unsupported
 
 FACTORS_PER_WORK = 8
 """Factors of an integer product, such as a factorial, that cost one unit of work."""
@@ -90,6 +92,9 @@ def _digamma(x: Real) -> Number | Ball:
 
 
 def _zeta(s: Real, q: Real) -> Number | Ball:
+    if s.is_whole and s.ratio > 1 and lies_between(q, _LEAST_HURWITZ_ORDER, 0) and not q.is_whole:
+        shift = math.ceil(-q.nearest())  # The first terms have a negative base, which an integer power allows.
+        return sum(((q + k) ** -s for k in range(shift)), zeta(s, q + shift))
     if s.value == 1 or (q.is_rational and q.ratio <= 0):
         return Undefined(f"zeta of {s!r}" if q is ONE else f"zeta of {s!r} and {q!r}")
     if q.is_rational and q.value == 1:
@@ -208,7 +213,10 @@ def logsumexp(a: object, axis: Axis = None, b: object = None, keepdims: bool = F
 
 
 def log_softmax(x: object, axis: Axis = None) -> Exact:
-    return as_exact(x) - logsumexp(x, axis, keepdims=True)
+    values = as_exact(x)
+    if is_complex(values):
+        raise StatementError(unsupported("log_softmax of a complex number"))
+    return values - (logsumexp(values, axis, keepdims=True) if values.ndim else values)
 
 
 def softmax(x: object, axis: Axis = None) -> Exact:
@@ -224,7 +232,7 @@ rgamma = Primitive("rgamma", _rgamma, on_complex=acb.rgamma, limits=Limits(above
 digamma: Primitive = Primitive("digamma", _digamma, on_complex=acb.digamma, work=40)
 gammaln = Primitive("gammaln", _gammaln, [digamma], limits=Limits(above=INFINITY), work=25)
 loggamma = from_flint("loggamma", "lgamma", digamma, Support(0), work=25)
-zeta = Primitive("zeta", _zeta, on_complex=acb.zeta, work=200, complex_reach=_COMPLEX_ZETA_REACH)
+zeta: Primitive = Primitive("zeta", _zeta, on_complex=acb.zeta, work=200, complex_reach=_COMPLEX_ZETA_REACH)
 erf = from_flint("erf", "erf", lambda x: 2 * exp(-(x**2)) / sqrt(PI), limits=Limits(-1, 1), work=25)
 erfc = from_flint("erfc", "erfc", lambda x: -2 * exp(-(x**2)) / sqrt(PI), limits=Limits(2, 0), work=25)
 erfinv: Primitive = Primitive(

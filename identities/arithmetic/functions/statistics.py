@@ -27,7 +27,7 @@ def mean(a: object, axis: Axis = None, *, keepdims: bool = False) -> Exact:
 
 
 def var(a: object, axis: Axis = None, *, ddof: int = 0, keepdims: bool = False) -> Exact:
-    values = np.atleast_1d(as_exact(a))
+    values = as_exact(a)
     deviations = squared_modulus(values - mean(values, axis, keepdims=True))
     return np.sum(deviations, axis=axis, keepdims=keepdims) / max(_count(values, axis) - ddof, 0)
 
@@ -77,7 +77,7 @@ def quantile(a: object, q: object, axis: int | None = None) -> Exact:
     values, levels = as_exact(a), as_exact(q)
     if np.any(levels < 0) or np.any(levels > 1):
         raise ValueError("A quantile must lie between 0 and 1.")
-    ordered = np.sort(values.ravel()) if axis is None else np.moveaxis(np.sort(values, axis), axis, 0)
+    ordered = np.sort(np.ravel(values)) if axis is None else np.moveaxis(np.sort(values, axis), axis, 0)
     if levels.ndim:
         return as_exact([quantile(ordered, level, 0) for level in levels])
     position = levels * (len(ordered) - 1)

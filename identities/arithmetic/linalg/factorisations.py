@@ -117,7 +117,7 @@ def cholesky(a: Array, *, upper: bool = False) -> Array:
         pivot, column = rest[j, j].real, rest[j:, j]
         if not pivot > 0:
             return full((n, n), Undefined("the Cholesky factor of a matrix that is not positive definite"))
-        factor[j:, j] = column / np.sqrt(pivot)
+        factor[j, j], factor[j + 1 :, j] = np.sqrt(pivot), column[1:] / np.sqrt(pivot)
         rest[j + 1 :, j + 1 :] -= np.outer(column[1:], column[1:].conj() / pivot)
     return adjoint(factor) if upper else factor
 

@@ -10,7 +10,7 @@ from identities.arithmetic.conversion import Floats, as_number
 from identities.arithmetic.functions.routines import is_complex, squared_modulus
 from identities.arithmetic.linalg.factorisations import inv
 from identities.arithmetic.linalg.spectra import svdvals
-from identities.arithmetic.numbers import ONE, Infinity, Number, as_index
+from identities.arithmetic.numbers import INFINITY, ONE, Infinity, Number, as_index
 from identities.errors import StatementError
 
 _Order = Number | int
@@ -18,7 +18,7 @@ _LAST_TWO = (-2, -1)
 
 
 def norm(x: object, ord: _Order | str | None = None, axis: Axis = None, keepdims: bool = False) -> Exact:
-    values = np.atleast_1d(as_exact(x))
+    values = as_exact(x)
     if ord is None or (isinstance(ord, str) and ord == "fro"):
         return np.sqrt(np.sum(squared_modulus(values), axis=axis, keepdims=keepdims))
     axes = tuple(range(values.ndim)) if axis is None else tuple(np.atleast_1d(axis))
@@ -37,6 +37,10 @@ def _vector_norm(x: Array, order: _Order, axis: int, keepdims: bool) -> Exact:
         return (np.max if order > 0 else np.min)(abs(x), axis=axis, keepdims=keepdims)
     if order == 0:
         return as_exact(np.sum(x != 0, axis=axis, keepdims=keepdims))
+    if order < 0:  # An entry of 0 makes the sum infinite, and the norm 0.
+        sizes = abs(x)
+        powers = np.where(sizes == 0, as_exact(INFINITY), sizes ** as_exact(order))
+        return np.sum(powers, axis=axis, keepdims=keepdims) ** (ONE / order)
     powers = squared_modulus(x) if is_complex(x) and order == 2 else abs(x) ** as_exact(order)
     return np.sum(powers, axis=axis, keepdims=keepdims) ** (ONE / order)
 

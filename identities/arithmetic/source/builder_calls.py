@@ -37,7 +37,10 @@ def build(function: Callable[..., Any], /, *args: object, **kwargs: object) -> o
     else:
         is_exact = dtype.kind in exact_kinds
     if is_exact:
-        return checked_call(function, builder.exact, args, options)
+        result = checked_call(function, builder.exact, args, options)
+        if dtype is not None and dtype.kind in "iu" and builder.value_positions:
+            return np.floor(result) if function is np.linspace else np.trunc(result)
+        return result
 
     builder.check_size(*args, **options)
     if dtype is None or dtype.kind in "fc":

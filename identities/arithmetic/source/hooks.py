@@ -73,6 +73,11 @@ class Hooks:
         return value
 
     @staticmethod
+    def invert(value: Any) -> object:
+        """Exact scalars compare to Python's truth values, of which ~ would make −1 or −2, and both are true."""
+        return not value if type(value) is bool and is_exact_code.get() else ~value
+
+    @staticmethod
     def dropped_test(value: object) -> None:
         if is_exact_code.get() and value is not None:
             raise StatementError(f"The comparison at {current_line()} checks nothing: return, yield or assert it.")

@@ -10,6 +10,7 @@ from identities.arithmetic.arrays import as_exact, check_broadcast
 from identities.arithmetic.conversion import as_number
 from identities.arithmetic.evaluation import check_length, current
 from identities.arithmetic.linalg.products import check_product
+from identities.arithmetic.source.blurring import with_error
 from identities.arithmetic.source.contents import Contents, contents
 from identities.arithmetic.source.written import Operation, as_plain, both_ways, operate
 
@@ -37,7 +38,7 @@ def on_plain_operands(op: Operation, a: Any, b: Any) -> Any:
         check_repetition(a, b)
     if not (isinstance(a, np.ndarray) or isinstance(b, np.ndarray)):
         if isinstance(a, float | complex) or isinstance(b, float | complex):
-            return operate(op, a, b)
+            return with_error(NOT_IN_PLACE.get(op, op), a, b, operate(op, a, b))
         return op(a, b)
     if op not in _MATRIX_PRODUCTS:
         check_broadcast(a, b)

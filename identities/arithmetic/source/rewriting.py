@@ -43,6 +43,12 @@ def _is_test(node: ast.expr) -> bool:
 class Rewriter(ast.NodeTransformer):
     def __init__(self, source: str) -> None:
         self._lines = source.encode().splitlines()
+        self._constant_names = set(CONSTANT_NAMES)
+
+    def visit_alias(self, node: ast.alias) -> ast.alias:
+        if node.name in CONSTANT_NAMES and node.asname:
+            self._constant_names.add(node.asname.lower())
+        return node
 
     def visit_Constant(self, node: ast.Constant) -> ast.expr:
         if not isinstance(node.value, float | complex):
@@ -53,7 +59,7 @@ class Rewriter(ast.NodeTransformer):
         return _hook("literal", node, node, ast.Constant(text))
 
     def visit_Name(self, node: ast.Name) -> ast.expr:
-        is_constant = isinstance(node.ctx, ast.Load) and node.id.lower() in CONSTANT_NAMES
+        is_constant = isinstance(node.ctx, ast.Load) and node.id.lower() in self._constant_names
         return _hook("constant", node, node) if is_constant else node
 
     def visit_Attribute(self, node: ast.Attribute) -> ast.expr:
@@ -65,6 +71,10 @@ class Rewriter(ast.NodeTransformer):
         self.generic_visit(node)
         name = _OPERATORS.get(type(node.op))
         return node if name is None else _hook(name, node, node.left, node.right)
+
+    def visit_UnaryOp(self, node: ast.UnaryOp) -> ast.expr:
+        self.generic_visit(node)
+        return _hook("invert", node, node.operand) if isinstance(node.op, ast.Invert) else node
 
     def visit_AugAssign(self, node: ast.AugAssign) -> ast.stmt | list[ast.stmt]:
         """`a[i] += b` becomes `owner = a; key = i; owner[key] = iadd(owner[key], b)`."""

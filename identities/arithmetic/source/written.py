@@ -9,7 +9,7 @@ from typing import Any, Self
 
 import numpy as np
 
-from identities.arithmetic.conversion import Written, as_number
+from identities.arithmetic.conversion import Blurred, Written, as_number
 from identities.arithmetic.evaluation import current
 from identities.arithmetic.numbers import Number, Real, Undefined
 from identities.arithmetic.source.contents import Contents, contents
@@ -24,7 +24,7 @@ _Rational = int | np.integer | np.bool_ | Fraction
 
 def as_plain(x: object) -> Any:
     """x as floating-point code should get it."""
-    if isinstance(x, Written):
+    if isinstance(x, Written | Blurred):
         return x.plain
     if (type(x) is list or type(x) is tuple) and contents(x) is not Contents.INTEGERS:
         items = [as_plain(item) for item in x]

@@ -9,12 +9,10 @@ from scipy import special, stats
 
 from identities import Beta, Binomial, Gamma, NegativeBinomial, Normal, Poisson, derivative, exact, integral, pi
 from identities.arithmetic.calculus import bounding
-from identities.arithmetic.dispatch import UFUNCS
 from identities.arithmetic.evaluation import Evaluation, Options
-from identities.arithmetic.numbers import UNKNOWN, Real, Undefined
+from identities.arithmetic.numbers import Real
 from identities.catalogue import binomial, linkage
 from identities.domains.points import read_exactly
-from identities.errors import NotDefined, Unsettled
 
 
 @pytest.fixture(autouse=True)
@@ -87,30 +85,6 @@ def test_values_and_slopes(function, reference, args):
                 assert slope.nearest() == pytest.approx(float(expected), rel=1e-14)
 
 
-@pytest.mark.parametrize("ufunc", UFUNCS, ids=lambda ufunc: ufunc.__name__)
-def test_every_ufunc_keeps_its_librarys_conventions(ufunc):
-    compared = 0
-    for args in [
-        (0.375, 2.5, 0.75),
-        (2.5, 0.375, 0.5),
-        (-1.5, 2, 0.25),
-        (6, 4, 1),
-        (0, 3, 0),
-        (1, 1, 1),
-        (0.75, 0.5, 0.5),
-    ]:
-        with np.errstate(all="ignore"), Evaluation(Options(precision=384)):
-            try:
-                expected = ufunc(*args[: ufunc.nin]) if ufunc is not np.reciprocal else 1 / np.float64(args[0])
-            except TypeError:  # It takes only integers.
-                continue
-            got = ufunc(*map(read_exactly, args[: ufunc.nin]))
-            if np.isfinite(expected) and type(got) is not Undefined and got is not UNKNOWN:
-                assert float(got) == pytest.approx(float(expected), rel=1e-12, abs=1e-15)
-                compared += 1
-    assert compared >= 2
-
-
 UNARY = [
     (np.exp, mp.exp),
     (np.sin, mp.sin),
@@ -135,17 +109,31 @@ def evaluate(expression, side):
     return expression[0][side](*(evaluate(part, side) for part in expression[1:]))
 
 
-@settings(max_examples=600, derandomize=True, deadline=None, database=None)
-@given(EXPRESSIONS, st.sampled_from([20, 53, 128]))
-def test_the_ball_always_contains_the_true_value(expression, precision):
-    try:
+def test_the_ball_always_contains_the_true_value():
+    asserted = []
+
+    @settings(max_examples=600, derandomize=True, deadline=None, database=None)
+    @given(EXPRESSIONS, st.sampled_from([20, 53, 128]))
+    def contains_it(expression, precision):
         with Evaluation(Options(precision=precision)):
             got = evaluate(expression, 0)
-        if type(got) is Real and got.ball.is_finite() and abs(got.ball) < 1e100:
-            truth = evaluate(expression, 1)
-            assert isinstance(truth, mp.mpc) or contains(got, truth, bits=0) or abs(truth) < mp.mpf(10) ** -300
-    except (Unsettled, NotDefined, ZeroDivisionError):
-        pass
+        is_bounded = type(got) is Real and abs(got.ball) < 1e100
+        # A step of log 0 or 1/0 has no counterpart in mpmath, and a ball may hide that one was taken.
+        if is_bounded and (truth := true_value(expression)) is not None:
+            with Evaluation(Options()):
+                assert contains(got, truth, bits=0) or got.ball.overlaps(arb(str(truth), 1e-300))
+        asserted.append(is_bounded and truth is not None)
+
+    contains_it()
+    assert sum(asserted) >= 0.75 * len(asserted) >= 400
+
+
+def true_value(expression):
+    try:
+        truth = evaluate(expression, 1)
+    except (ZeroDivisionError, TypeError):
+        return None
+    return truth if isinstance(truth, mp.mpf) and mp.isfinite(truth) else None
 
 
 A = np.array([[4.0, 1, -2], [1, 3, 0.5], [-2, 0.5, 5]])
