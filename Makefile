@@ -2,13 +2,20 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: claims test lint bench report docs
+.PHONY: claims test test-lowest lint bench report docs
 
 claims: .venv/dev
 	$(BIN)/pytest identities/catalogue -n auto
 
 test: .venv/dev
 	$(BIN)/pytest -n auto
+
+# On the lowest versions that pyproject.toml admits.
+test-lowest: .venv/dev
+	$(BIN)/pip install --quiet uv
+	$(BIN)/uv venv --quiet --clear --python $(BIN)/python .venv/lowest
+	$(BIN)/uv pip install --quiet --python .venv/lowest --resolution lowest-direct --editable ".[dev]"
+	.venv/lowest/bin/pytest -n auto --ignore tests/test_types.py
 
 lint: .venv/dev
 	$(BIN)/ruff check .

@@ -1,5 +1,6 @@
 """The plugin as a pytest citizen, and its reports."""
 
+import base64
 import json
 import re
 import subprocess
@@ -220,3 +221,70 @@ def test_bad_options_are_refused_before_the_run(run, pytester):
     run(None, "--claims-json=test_it.py/x").stderr.fnmatch_lines(["*cannot be written*"])
     pytester.makeconftest("import sys; sys.modules['jinja2'] = None")
     run(None, "--claims-report=r.html").stderr.fnmatch_lines(['*pip install "pytest-identities?report?"'])
+
+
+AWKWARD = r'''
+@claim
+def awkward():
+    """Half a pair \ud800 and a NUL \0"""
+    plot("\0 \udfff", lines={"a\0": ([-1.7e308, 1.7e308], [1.7e308, -1.7e308])}, x_label="\ud800")
+    return equal(1, 2)
+
+@claim
+def fine():
+    plot("tiny", points={"a": ([0, 5e-324], [1e308, 1e308])})
+    return True
+'''
+
+
+def test_awkward_text_and_numbers_reach_every_report(run, pytester):
+    result = run(AWKWARD, "--claims-json=r.json", "--claims-report=r.html", "--junitxml=r.xml")
+    result.assert_outcomes(failed=1, passed=1)
+    assert result.ret == 1
+    assert r"Half a pair \ud800 and a NUL \x00" in (pytester.path / "r.html").read_text(encoding="utf-8")
+    assert len(json.loads((pytester.path / "r.json").read_text())["results"]) == 2
+    images = re.findall(r"base64,([^\"]+)", (pytester.path / "r.html").read_text(encoding="utf-8"))
+    assert len([ElementTree.fromstring(base64.b64decode(image)) for image in images]) == 2
+
+
+def test_a_report_that_cannot_be_written_costs_nothing_else(run, pytester):
+    pytest.importorskip("resource")
+    (pytester.path / "r.html").write_text("the last report")
+    pytester.makeconftest(
+        "import resource, signal\n"
+        "def pytest_runtest_setup():\n"
+        "    signal.signal(signal.SIGXFSZ, signal.SIG_IGN)\n"
+        "    resource.setrlimit(resource.RLIMIT_FSIZE, (3000, 3000))\n"
+    )
+    source = "@claim\ndef fine():\n    plot('p', lines={'a': ([0, 1], [0, 1])})\n    return True"
+    result = run(source, "--claims-json=r.json", "--claims-report=r.html")
+    result.stdout.fnmatch_lines(["Wrote *r.json", "Could not write *r.html: *", "*1 passed*"])
+    assert result.ret == pytest.ExitCode.INTERNAL_ERROR
+    assert (pytester.path / "r.html").read_text() == "the last report"
+    assert not list(pytester.path.glob("*.partial"))
+
+
+@pytest.mark.parametrize(
+    "entry",
+    [
+        b'{"format": 2, "seed": 5, "arguments": {"x": "7901.5", "f": "np.cos"}}',
+        b'{"format": 1, "seed": 5, "arguments": ["x"]}',
+        b'{"format": 1, "seed": 5, "arguments": {"x": "\'1/0\'", "f": 3}}',
+        b"[" * 100_000,
+        b"\xff\xfe\x00",
+        b"null",
+    ],
+    ids=range(6),
+)
+def test_a_saved_entry_that_cannot_be_read_is_passed_over_and_kept(run, pytester, entry):
+    database = DirectoryBasedExampleDatabase(pytester.path / ".hypothesis" / "examples")
+    database.save(b"identities:test_it.py::needle", entry)
+    run(NEEDLE.format("bool(x != 7901.5)")).assert_outcomes(passed=1)
+    assert list(database.fetch(b"identities:test_it.py::needle")) == [entry]
+
+
+def test_a_claim_of_assertions_alone_is_exact_and_explained(run):
+    source = "@claim(x=real(0, 1))\ndef {}(x):\n    assert 0.1 * x + 0.2 * x {} 0.3 * x\n"
+    result = run(source.format("tenths", "==") + source.format("unequal", "<"))
+    result.assert_outcomes(passed=1, failed=1)
+    result.stdout.fnmatch_lines(["The assertion at test_it.py:* failed."])
