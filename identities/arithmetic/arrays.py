@@ -44,7 +44,7 @@ class ExactArray(np.ndarray[tuple[Any, ...], np.dtype[Any]]):
     def fill(self, value: object) -> None:
         self[...] = value
 
-    def put(self, indices: Any, values: Any, mode: Any = "raise") -> None:  # type: ignore[override]
+    def put(self, indices: Any, values: Any, mode: Any = "raise") -> None:
         super().put(plain_key(indices), entries(values), mode)
 
     def repeat(self, repeats: Any, axis: Any = None) -> Any:

@@ -114,6 +114,8 @@ def call_ufunc(ufunc: np.ufunc, method: str, *inputs: object, out: Any = None, *
         return outside_claims(call_ufunc, ufunc, method, *inputs, out=out, **options)
     if method == "__call__" and not (out or options) and ufunc in UFUNCS and all(map(is_scalar, inputs)):
         return UFUNCS[ufunc](*map(as_number, inputs))
+    if ufunc not in UFUNCS and ufunc.types == [f"{'O' * ufunc.nin}->O"] and method == "__call__" and out is None:
+        return as_exact(ufunc(*map(entries, inputs)))  # It wraps a Python function, as in `np.vectorize`.
     is_predicate = ufunc in comparison.PREDICATES or ufunc in _LOGICAL
     _check_ufunc_call(ufunc, method, options, is_predicate)
     if method == "at":

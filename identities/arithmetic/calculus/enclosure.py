@@ -181,12 +181,21 @@ def enclose_tail(ray: Ray, direction: int) -> arb:
         return _enclose(g, depth).ball + arb(0, last)
     if not last < before:
         return arb.nan()
+    if direction == INWARDS and depth > _SLOW_DEPTH and _has_no_useful_bound(g):
+        return arb.nan()
     if depth > _SLOW_DEPTH and _falls_slowly(g) and (tail := _far_tail(g, _SLOW_DEPTH)).is_finite():
         return _enclose(g, _SLOW_DEPTH).ball + tail
     body = _enclose(g, depth).ball
     tail = 4 * last / (before / last).log()  # Four times what is left if it goes on falling at this rate.
     is_negligible = tail <= body.abs_upper() * arb(2) ** -(current().agreement // 2)
     return body + arb(0, tail) if is_negligible else arb.nan()
+
+
+def _has_no_useful_bound(g: _Sampled) -> bool:
+    """Whether its terms cancel, so that its bound over a ball does not fall as its values do."""
+    near, far = (g(hull(arb(u), arb(u + 1 / 8)), True).abs_upper() for u in (1, _SLOW_DEPTH))
+    value = g(arb(_SLOW_DEPTH), False).abs_upper()
+    return far > near * arb(2) ** -GUARD_BITS and far > value * arb(2) ** GUARD_BITS
 
 
 def _falls_slowly(g: _Sampled) -> bool:

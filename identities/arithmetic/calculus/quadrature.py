@@ -76,4 +76,12 @@ def _near_end(f: Integrand, end: Real, step: Real) -> arb:
     """∫ f from `end` to `end + step`, where only `end` may be singular."""
     if is_regular(f, end, step):
         return enclose_between(f, end, end + step).ball
-    return enclose_tail(Ray(f, end, step), INWARDS)
+    enclosed = enclose_tail(Ray(f, end, step), INWARDS)
+    if enclosed.is_finite():
+        return enclosed
+    # Terms that cancel towards the end, as in 1/t − 1/sin t, have no useful bound over a ball.
+    sampled = estimate(f, end, end + step, is_dense=True)
+    if sampled is None:
+        return enclosed
+    current().findings.note_sampling()
+    return sampled

@@ -48,14 +48,14 @@ from identities.arithmetic.numbers import (
     rational,
     without_slopes,
 )
-from identities.errors import StatementError, unsupported
+from identities.errors import StatementError, TooLarge, unsupported
 
 FACTORS_PER_WORK = 8
 """Factors of an integer product, such as a factorial, that cost one unit of work."""
 
 _COMPLEX_ZETA_REACH = 10_000
 _LEAST_HURWITZ_ORDER = -1000
-"""Below this, one value of the Hurwitz zeta function takes too long."""
+"""Below this order or argument, one value of the Hurwitz zeta function takes too long."""
 
 
 def _is_pole(x: Real) -> bool:
@@ -92,7 +92,9 @@ def _digamma(x: Real) -> Number | Ball:
 
 
 def _zeta(s: Real, q: Real) -> Number | Ball:
-    if s.is_whole and s.ratio > 1 and lies_between(q, _LEAST_HURWITZ_ORDER, 0) and not q.is_whole:
+    if s.is_whole and s.ratio > 1 and q.sign() == -1 and not q.is_whole:
+        if not lies_between(q, _LEAST_HURWITZ_ORDER):  # SciPy's would take as long, so the search must not try it.
+            raise TooLarge("zeta of a number far below 0 needs too many terms")
         shift = math.ceil(-q.nearest())  # The first terms have a negative base, which an integer power allows.
         return sum(((q + k) ** -s for k in range(shift)), zeta(s, q + shift))
     if s.value == 1 or (q.is_rational and q.ratio <= 0):

@@ -3,6 +3,8 @@
 import math
 import operator
 import sys
+from collections.abc import Iterable
+from typing import Any
 
 from identities.arithmetic.conversion import FLOAT_ACCURACY, Blurred, Written
 from identities.arithmetic.source.written import Operation
@@ -38,7 +40,18 @@ def with_error(op: Operation, a: object, b: object, result: object) -> object:
         return result
     if isinstance(result, Written) or not math.isfinite(result):
         return result
-    error = _propagated(op, a, b, float(result))
+    return _blurred(result, _propagated(op, a, b, float(result)))
+
+
+def blurring_sum(items: Iterable[Any], /, start: Any = 0) -> object:
+    terms = list(items)
+    total = sum(terms, start)
+    if isinstance(total, float) and not isinstance(total, Written) and math.isfinite(total):
+        return _blurred(total, sum(map(_error_of, [start, *terms])))
+    return total
+
+
+def _blurred(result: float, error: float) -> float:
     if not error > _NOTICEABLE * FLOAT_ACCURACY * abs(result):
         return result
     blurred = Blurred(result)

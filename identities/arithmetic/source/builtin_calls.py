@@ -16,6 +16,7 @@ from identities.arithmetic.calculus.integrals import integral
 from identities.arithmetic.conversion import Written, as_number
 from identities.arithmetic.evaluation import check_length, current
 from identities.arithmetic.numbers import ONE, ZERO, Complex, Infinity, Number, Real, without_slopes
+from identities.arithmetic.source.blurring import blurring_sum
 from identities.arithmetic.source.contents import Contents, contents
 from identities.arithmetic.source.operators import NOT_IN_PLACE, on_plain_operands
 from identities.arithmetic.source.written import Operation, as_plain, both_ways, written
@@ -121,6 +122,7 @@ _STAND_INS: dict[object, Callable[..., object]] = {
     float: _float,
     complex: _complex,
     pow: _pow,
+    sum: blurring_sum,
     isinstance: _isinstance,
     Fraction: _fraction,
     any: _testing_all(any),

@@ -11,7 +11,7 @@ from typing import Any
 import numpy as np
 from flint import arb
 
-from identities.arithmetic.arrays import ExactArray
+from identities.arithmetic.arrays import ExactArray, plain_key
 from identities.arithmetic.callers import current_line
 from identities.arithmetic.conversion import Written, as_number, parse_number
 from identities.arithmetic.evaluation import current
@@ -71,6 +71,11 @@ class Hooks:
         if is_float and is_exact_code.get():
             current().findings.note_float_code()
         return value
+
+    @staticmethod
+    def key(value: object) -> object:
+        """A plain array takes no array of exact integers as an index."""
+        return plain_key(value) if type(value) is ExactArray else value
 
     @staticmethod
     def invert(value: Any) -> object:

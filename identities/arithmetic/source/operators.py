@@ -98,7 +98,7 @@ def integer_result(function: Callable[..., Any], data: Sequence[object], is_grow
     """
     try:
         result = function(*map(as_plain, data))
-    except (OverflowError, ValueError):  # An integer past 64 bits, or a negative power. Any other cause comes up again.
+    except (OverflowError, TypeError, ValueError):  # Past 64 bits, or a negative power. Any other cause comes up again.
         return None
     kind = np.asarray(result).dtype.kind if isinstance(result, int | np.generic | np.ndarray) else "f"
     if kind == "b":

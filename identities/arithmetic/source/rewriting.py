@@ -72,6 +72,17 @@ class Rewriter(ast.NodeTransformer):
         name = _OPERATORS.get(type(node.op))
         return node if name is None else _hook(name, node, node.left, node.right)
 
+    def visit_Subscript(self, node: ast.Subscript) -> ast.expr:
+        def as_key(part: ast.expr) -> ast.expr:
+            return part if isinstance(part, ast.Slice | ast.Constant | ast.Starred) else _hook("key", part, part)
+
+        self.generic_visit(node)
+        if isinstance(node.slice, ast.Tuple):
+            node.slice.elts = list(map(as_key, node.slice.elts))
+        else:
+            node.slice = as_key(node.slice)
+        return node
+
     def visit_UnaryOp(self, node: ast.UnaryOp) -> ast.expr:
         self.generic_visit(node)
         return _hook("invert", node, node.operand) if isinstance(node.op, ast.Invert) else node

@@ -11,7 +11,7 @@ import numpy as np
 
 from identities.arithmetic.conversion import Blurred, Written, as_number
 from identities.arithmetic.evaluation import current
-from identities.arithmetic.numbers import Number, Real, Undefined
+from identities.arithmetic.numbers import ZERO, Complex, Number, Real, Undefined
 from identities.arithmetic.source.contents import Contents, contents
 
 is_exact_code: ContextVar[bool] = ContextVar("is_exact_code", default=False)
@@ -66,6 +66,8 @@ def operate(op: Operation, *operands: object) -> Any:
         result = op(*map(as_number, operands))
         if not isinstance(result, Number):
             return result
+        if type(result) is Undefined and op in (operator.pow, operator.ipow):  # Python's (-1) ** 0.5 is complex.
+            result = op(Complex(as_number(operands[0]), ZERO), as_number(operands[1]))
         return both_ways(lambda: op(*map(as_plain, operands)), result)
     held = contents(operands)
     if held is Contents.EXACT or (held < Contents.FLOATS and all(map(_is_numeric, operands))):

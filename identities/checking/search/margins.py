@@ -19,7 +19,7 @@ from identities.checking.claims.parts import Part, parts
 from identities.checking.watchdog import interruptible
 from identities.domains.points import Point, read_as_floats
 from identities.domains.space import Space
-from identities.errors import Interruption, Overdue
+from identities.errors import Interruption, Overdue, Unsettled
 from identities.relations.comparisons import Comparison, Relation
 
 PRECISION = 128
@@ -64,6 +64,7 @@ class Reading(NamedTuple):
 
 
 _TRUE, _FALSE, _RAISED = Reading(None, 1.0, 1.0), Reading(None, -1.0, -1.0), Reading(None, -1.0, -1.0)
+_UNKNOWN = Reading(None, math.inf, math.inf)
 
 
 class Probe:
@@ -131,14 +132,17 @@ class Probe:
             with interruptible():
                 if self._in_floats:
                     arguments = self._space.build(point, read_as_floats)
-                    returned = list(parts(self._space.statement.function(**self._judge.fixtures, **arguments)))
+                    with np.errstate(over="raise"):  # LAPACK may never return from a matrix that holds ∞.
+                        returned = list(parts(self._space.statement.function(**self._judge.fixtures, **arguments)))
                 else:
                     returned = self._judge.call(self._space.build(point))
             return [_read(part) for part in returned if np.size(part.left if isinstance(part, Relation) else part)]
         except Overdue:  # A loop that ends on exact values may go on for ever in floats.
             self._in_floats = False
             return None
-        except Interruption:
+        except Unsettled:
+            return [_UNKNOWN]
+        except (Interruption, FloatingPointError):
             return None
         except Exception:
             return [_RAISED]

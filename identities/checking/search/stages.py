@@ -41,6 +41,8 @@ _TRIAL_DRAWS = 10
 _LONG_AXIS, _LONG_DESCENT_FACTOR = 10, 3
 """Someone who states a claim for ten entries or more has reason to think that small cases are not enough."""
 
+_MAX_UNKNOWN = 4
+
 _WIDE_RANGE = 30
 """Random draws cover a range of fewer integers."""
 _MAX_SWEPT = 10_000
@@ -86,9 +88,14 @@ def _plan(explorer: Explorer, comparisons: frozenset[Comparison]) -> list[Stage]
 
 
 def scatter(explorer: Explorer) -> None:
-    """Many more random points than the judge has time for."""
+    """Many more random points than the judge has time for. It is also shown a few at which the probe sees nothing."""
+    unknown = 0
     for regime in itertools.cycle(REGIME_CYCLE):
-        explorer.visit(draw(explorer.space, explorer.random, regime))
+        point = draw(explorer.space, explorer.random, regime)
+        is_unknown = any(reading.margin == math.inf for reading in explorer.visit(point))
+        if is_unknown and regime.is_ordinary and unknown < _MAX_UNKNOWN:
+            unknown += 1
+            explorer.alarm(point)
 
 
 def sweep(explorer: Explorer) -> None:

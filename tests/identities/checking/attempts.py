@@ -441,3 +441,61 @@ def undecided_repeat_and_pad(n):
 @claim(z=complex_number(real(1e6, 1e12)))
 def undecided_bessel_function_far_out(z):
     return equal(special.jv(z, z), special.jv(z, z) + special.zeta(z) * 0)
+
+
+# Code as people write it.
+
+WEIGHTS = np.array([0.1, 0.2, 0.7])
+
+
+def reciprocal(k):
+    return 1 / k
+
+
+@claim(n=integer(1, 30))
+def never_refuted_floats_that_cancel_in_a_sum(n):
+    return equal(sum((-1) ** k * math.comb(int(n), k) * reciprocal(k + 1) for k in range(n + 1)), 1 / (n + 1))
+
+
+@claim(n=integer(1, 50))
+def unproved_logarithm_of_a_long_integer(n):
+    return equal(int(np.log(3 ** int(n)) / np.log(3)), n)
+
+
+@claim(x=real(0, 1))
+def holds_exact_index_into_a_plain_array(x):
+    return equal(WEIGHTS[np.arange(3)].sum() * x, x)
+
+
+@claim(x=real(0, 1))
+def holds_through_vectorize(x):
+    return equal(np.vectorize(lambda t: 0.1 * t)(np.array([x, x])).sum(), x / 5)
+
+
+@claim
+def unproved_root_of_a_written_negative_number():
+    return equal((-1) ** 0.5, np.exp(0.5j * np.pi))
+
+
+@claim(x=real(0, 10))
+def never_green_premise_that_cannot_be_settled(x):
+    assume(integral(lambda t: t**-x, 1, np.inf) > 0)
+    return greater(x, 1)
+
+
+@claim(z=real())
+def holds_where_scipy_would_take_for_ever(z):
+    assume(z != np.floor(z))
+    return equal(special.polygamma(1, z), special.zeta(2, z))
+
+
+@claim(a=matrix(3, 3))
+def holds_where_lapack_would_meet_infinity(a):
+    square = a @ a
+    return equal(square @ np.linalg.pinv(square) @ square, square)
+
+
+@claim(z=real(1, 3))
+def holds_integrand_that_cancels_at_its_end(z):
+    binet = integral(lambda t: np.exp(-z * t) * (1 / t - 1 / (1 - np.exp(-t))), 0, np.inf)
+    return equal(special.digamma(z), np.log(z) + binet)
