@@ -115,6 +115,8 @@ class Findings:
     """The line at which floating-point code was first given a value, or put to the test."""
     has_extreme_float: bool = False
     """Whether an approximate float was near overflow or underflow, or past it."""
+    has_hazard_in_floats: bool = False
+    """Whether a function was called whose twin in floats may never return, and cannot be interrupted."""
     unused: dict[int, tuple[object, str]] = field(default_factory=dict)
     """Each relation that nothing has looked at yet, by its `id`, with the line that built it."""
 
@@ -128,6 +130,9 @@ class Findings:
 
     def note_conjecture(self) -> None:
         self.conjectured = True
+
+    def note_hazard_in_floats(self) -> None:
+        self.has_hazard_in_floats = True
 
     def note_built(self, relation: object) -> None:
         self.unused[id(relation)] = relation, current_line()

@@ -48,7 +48,7 @@ from identities.arithmetic.numbers import (
     rational,
     without_slopes,
 )
-from identities.errors import StatementError, TooLarge, unsupported
+from identities.errors import StatementError, unsupported
 
 FACTORS_PER_WORK = 8
 """Factors of an integer product, such as a factorial, that cost one unit of work."""
@@ -92,9 +92,11 @@ def _digamma(x: Real) -> Number | Ball:
 
 
 def _zeta(s: Real, q: Real) -> Number | Ball:
+    if q is not ONE:  # SciPy's adds a term for each unit that q lies below 0.
+        current().findings.note_hazard_in_floats()
     if s.is_whole and s.ratio > 1 and q.sign() == -1 and not q.is_whole:
-        if not lies_between(q, _LEAST_HURWITZ_ORDER):  # SciPy's would take as long, so the search must not try it.
-            raise TooLarge("zeta of a number far below 0 needs too many terms")
+        if not lies_between(q, _LEAST_HURWITZ_ORDER):
+            return UNKNOWN
         shift = math.ceil(-q.nearest())  # The first terms have a negative base, which an integer power allows.
         return sum(((q + k) ** -s for k in range(shift)), zeta(s, q + shift))
     if s.value == 1 or (q.is_rational and q.ratio <= 0):

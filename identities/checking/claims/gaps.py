@@ -12,7 +12,7 @@ from typing import NamedTuple
 
 from identities.arithmetic.evaluation import FIRST_PRECISION
 from identities.checking.claims.outcomes import Gap, Obstacle, Outcome, Status, UnsettledInput
-from identities.domains.cells import Cell, Choices, Interval
+from identities.domains.cells import LARGEST, Cell, Choices, Interval
 from identities.domains.points import Coordinate, Point, changed, key
 from identities.domains.space import Space
 from identities.domains.values import values_at
@@ -22,6 +22,7 @@ ORDINARY = 1000
 
 _WIDEST_ORDINARY_RANGE = 1e6
 """A bounded range of reals up to this size is ordinary all the way up."""
+_DOUBLES = Interval(-LARGEST, LARGEST)
 _MAX_EXAMINED = 40
 _NEIGHBOUR_PAIRS = 2
 _NEAREST, _FURTHEST = 0.01, 0.03
@@ -141,7 +142,7 @@ class GapFinder:
         halfway = {}
         for place, cell, value in self._space.coordinates(b):
             if type(cell) is not Choices:
-                halfway[place] = cell.clip(value / 2 + moved[place.name].item(place.position) / 2)
+                halfway[place] = cell.clip(value / 2 + _DOUBLES.clip(moved[place.name].item(place.position)) / 2)
         return self._space.fit(changed(b, halfway))
 
 
@@ -154,4 +155,6 @@ def _is_clear(held: Outcome) -> bool:
 
 
 def _distance(a: Point, b: Point) -> float:
-    return sum(abs(math.asinh(x) - math.asinh(y)) for x, y in zip(key(a), key(b), strict=False))
+    return sum(
+        abs(math.asinh(_DOUBLES.clip(x)) - math.asinh(_DOUBLES.clip(y))) for x, y in zip(key(a), key(b), strict=False)
+    )

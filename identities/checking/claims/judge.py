@@ -145,9 +145,10 @@ class Judge:
             except OverflowError as error:
                 outcome = _unsettled(Obstacle.FAINT, f"a float overflows ({error})")
             except (TooLarge, Overdue, MemoryError) as error:
-                outcome = _unsettled(Obstacle.SIZE, str(error) or "it needs more memory than there is")
+                findings.note_hazard_in_floats()
+                outcome = _unsettled(Obstacle.LIMIT, str(error) or "it needs more memory than there is")
             except (Exhausted, RecursionError) as error:
-                outcome = _unsettled(Obstacle.WORK, str(error))
+                outcome = _unsettled(Obstacle.LIMIT, str(error))
             except StatementError:
                 raise
             except Exception as error:
@@ -160,6 +161,7 @@ class Judge:
             outcome,
             precision=options.precision,
             agreed=outcome.agreed or findings.guessed,
+            has_hazard_in_floats=findings.has_hazard_in_floats,
             guesses=findings.guesses,
             sampled=findings.sampled,
             estimated=findings.estimated,
@@ -216,7 +218,7 @@ def _is_worth_more_precision(outcome: Outcome, care: Care) -> bool:
     if outcome.status is Status.VIOLATED:
         return outcome.sampled and is_first_try  # The next try samples more densely.
     if outcome.status is Status.UNSETTLED:
-        is_hopeless = outcome.obstacle in (Obstacle.WORK, Obstacle.SIZE) or outcome.sampled
+        is_hopeless = outcome.obstacle is Obstacle.LIMIT or outcome.sampled
         return outcome.work <= _COSTLY_WORK and not is_hopeless
     if not outcome.agreed or outcome.work > _CHEAP_WORK:
         return False

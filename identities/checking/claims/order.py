@@ -15,7 +15,6 @@ from identities.checking.claims.outcomes import (
     ClaimRecord,
     Doubt,
     Gap,
-    Obstacle,
     Outcome,
     Refutation,
     Status,
@@ -184,7 +183,7 @@ class ClaimCheck:
     def _search(self) -> None:
         comparisons = frozenset().union(*(outcome.comparisons for outcome in self._outcomes))
         are_integers_small = all(max(-r.lo, r.hi) <= _MAX_INTEGER_IN_FLOATS for r in self._space.ranges.values())
-        is_safe = are_integers_small and not any(outcome.obstacle is Obstacle.SIZE for outcome in self._outcomes)
+        is_safe = are_integers_small and not any(outcome.has_hazard_in_floats for outcome in self._outcomes)
         probe = Probe(self._judge, self._space, in_floats=is_safe and Comparison.CLOSE not in comparisons)
         deadline = self._deadline(SEARCH_SECONDS)
 

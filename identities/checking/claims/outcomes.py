@@ -75,9 +75,8 @@ class Obstacle(enum.Enum):
     """Any gap between the sides is of an extreme size, or floating-point code has reached the end of its range."""
     TIE = enum.auto()
     """The sides of a strict inequality cannot be told apart."""
-    WORK = enum.auto()
-    SIZE = enum.auto()
-    """It would take too much memory or time for even a try in floats."""
+    LIMIT = enum.auto()
+    """It needs too much work, time or memory."""
 
 
 @dataclass(frozen=True)
@@ -106,6 +105,8 @@ class Outcome:
     """Whether the error of an integral was estimated."""
     inexact_at: str = ""
     """The line at which floating point came in, if it did."""
+    has_hazard_in_floats: bool = False
+    """Whether running the claim on floats, where few limits can be enforced, might exhaust the machine."""
     work: int = 0
 
 

@@ -138,7 +138,7 @@ OPTIONS = {
     "order": ("F",),
     "kind": ("stable",),
     "side": ("right",),
-    "sorter": ([2, 0, 1],),
+    "sorter": ([0, 1, 2],),
     "mode": ("same", "wrap", "edge", "mean"),
     "method": ("lower",),
     "casting": ("unsafe",),
@@ -157,10 +157,11 @@ OPTIONS = {
     "ind": ([2, 0],),
     "indices_or_sections": (3,),
     "obj": (1,),
+    "N": (2, 3, -1),
     "fweights": ([1, 2, 3],),
     "iter": ([1, 2],),
     **dict.fromkeys(("aweights", "weights"), (np.array([0.5, 2, 1]),)),
-    **dict.fromkeys(("n", "k", "m", "N", "M", "kth", "reps", "repeats", "shift", "offset", "num"), (2, -1, 0)),
+    **dict.fromkeys(("n", "k", "m", "M", "kth", "reps", "repeats", "shift", "offset", "num"), (2, -1, 0)),
     **dict.fromkeys(("ddof", "decimals", "pad_width", "start", "ndmin", "axisa", "axisb", "axisc"), (1, 0)),
     **dict.fromkeys(("rtol", "atol", "tol", "rcond", "initial", "fill_value", "stop", "step", "base"), (0.5, 8)),
 }
@@ -193,6 +194,8 @@ def candidates(function, parameter, matrix):
     name = parameter.name
     if name in OPTIONS and (function, name) not in DATA_DESPITE_NAME:
         return OPTIONS[name]
+    if (function, name) == (np.searchsorted, "a"):
+        return (np.sort(matrix[1]),)
     if isinstance(parameter.default, bool):
         return (not parameter.default,)
     if name in ("keepdims", "stable", "copy", "subok"):

@@ -108,7 +108,32 @@ def unproved_truth_value_of_floats(n):
     return float(n) + 1e-30 == float(n)
 
 
+@claim(n=integer(1, 3))
+def unproved_sides_that_only_agree(n):
+    return equal(special.expit(9000 * n), 1)
+
+
 # Integrals and derivatives.
+
+
+@claim(s=real(-0.5, 6))
+def undecided_integral_that_diverges_in_a_region(s):
+    return equal(integral(lambda t: t ** (s - 1), 0, 1) * s, 1)
+
+
+@claim(scale=real(1, 4))
+def refuted_integral_of_floats_far_from_its_value(scale):
+    return equal(integral(lambda x: stats.expon.pdf(float(x), scale=float(scale)) * float(scale), 0, np.inf), 1)
+
+
+@claim
+def unproved_integrand_whose_kind_changes_on_a_piece():
+    return equal(integral(lambda t: 1j if 0.6 < t < 0.7 else 1, 0, 1), 0.9 + 0.1j)
+
+
+@claim(x=real(1, 2))
+def holds_second_derivative_by_differences(x):
+    return equal(derivative(lambda t: derivative(special.j0, t), x), special.j1(x) / x - special.j0(x))
 
 
 @claim(m=real(100, 900))
@@ -228,6 +253,11 @@ def error_erratum_that_crashes(x):
     return equal(x[2], 1)
 
 
+@claim(x=real(1, 2))
+def error_close_with_no_floats_under_test(x):
+    return close((1 - np.cos(x)) / 2, np.sin(x / 2) ** 2, rtol=1e-15)
+
+
 def running_sums(x):
     sums = np.zeros(len(x))
     for i in range(len(x)):
@@ -270,6 +300,16 @@ def certified_literal_to_all_its_digits():
 @claim
 def certified_written_constants():
     return at_least(math.e * cmath.pi * math.sqrt(2), np.exp(1) * np.pi * 2**0.5 * (1 + 1e-40))
+
+
+@claim(x=positive())
+def holds_where_python_would_fold_a_constant(x):
+    return greater(x * (2 + 1e-20), 2 * x)
+
+
+@claim(x=positive(1e-14))
+def certified_tiny_beside_a_decimal(x):
+    return equal(np.sqrt(0.04 + x) - 0.2, 2 * x)
 
 
 @claim(x=real(1 / 3, 2 / 3))
@@ -420,6 +460,11 @@ def undecided_outer_product(n):
 def undecided_broadcast_of_floats(n):
     column = np.ones((n, 1), dtype=float)
     return equal((column + column.T)[0, 0], 2)
+
+
+@claim(n=integer(10**8, 10**9))
+def undecided_tiling(n):
+    return equal(np.tile([0.5, 1], (n, 1))[0, 1], 1)
 
 
 @claim(n=integer(10**9, 10**10))
