@@ -285,6 +285,7 @@ def test_a_saved_entry_that_cannot_be_read_is_passed_over_and_kept(run, pytester
 
 def test_a_claim_of_assertions_alone_is_exact_and_explained(run):
     source = "@claim(x=real(0, 1))\ndef {}(x):\n    assert 0.1 * x + 0.2 * x {} 0.3 * x\n"
-    result = run(source.format("tenths", "==") + source.format("unequal", "<"))
-    result.assert_outcomes(passed=1, failed=1)
-    result.stdout.fnmatch_lines(["The assertion at test_it.py:* failed."])
+    several = "@claim(x=real())\ndef several(x):\n    assert [x < 0, x > 0]\n"
+    result = run(source.format("tenths", "==") + source.format("unequal", "<") + several)
+    result.assert_outcomes(passed=1, failed=2)
+    result.stdout.fnmatch_lines(["The assertion at test_it.py:* failed.", "*checks nothing: write assert all*"])

@@ -93,6 +93,12 @@ class Hooks:
             raise StatementError(f"The generator at {current_line()} is never run: write `yield from` before it.")
 
     @staticmethod
+    def asserted_several(value: object) -> object:
+        if is_exact_code.get():
+            raise StatementError(f"The assertion at {current_line()} checks nothing: write assert all(...).")
+        return value
+
+    @staticmethod
     def holding(value: object) -> SimpleNamespace:
         return SimpleNamespace(value=value)
 

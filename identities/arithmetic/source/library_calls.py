@@ -155,6 +155,8 @@ def _call_ufunc(function: Any, untouched: Untouched, /, *args: object, **kwargs:
 
 def _call_listed(function: Any, untouched: Untouched, /, *args: object, **kwargs: object) -> object:
     """One of NumPy's functions of arrays, or one of SciPy's that is no ufunc."""
+    if function in (np.all, np.any) and args and isinstance(args[0], Iterator):
+        raise StatementError(f"np.{function.__name__} of a generator is always true: use {function.__name__}(...).")
     held = contents((*args, *kwargs.values()))
     if held is Contents.EXACT:
         return dispatch.call_function(function, args, kwargs)

@@ -10,7 +10,7 @@ import warnings
 from collections.abc import Iterator
 from types import CodeType, FunctionType
 
-from identities.arithmetic.source.rewriting import HOOKS, Rewriter
+from identities.arithmetic.source.rewriting import HOOKS, Rewriter, mark_empty_assertions
 from identities.errors import StatementError
 from identities.private import is_rewritten_by_pytest, rewrite_asserts
 
@@ -42,10 +42,12 @@ def recompiled(function: FunctionType, hooks: object) -> CodeType | None:
 def _versions(source: str, filename: str, has_pytest_asserts: bool, line: int | None) -> dict[CodeType, CodeType]:
     """The rewritten code for each code in a file, or in its one statement that holds `line`."""
 
-    def parsed() -> ast.Module:
+    def parsed(is_to_be_rewritten: bool = False) -> ast.Module:
         tree = ast.parse(source, filename)
         if line is not None:
             tree.body = [next(node for node in tree.body if (node.end_lineno or line) >= line)]
+        if is_to_be_rewritten:
+            mark_empty_assertions(tree)
         if has_pytest_asserts:
             rewrite_asserts(tree, source, filename)
         return tree
@@ -57,7 +59,7 @@ def _versions(source: str, filename: str, has_pytest_asserts: bool, line: int | 
         return {}
     try:
         with warnings.catch_warnings(action="ignore"):
-            tree = _located(Rewriter(source).visit(parsed()))
+            tree = _located(Rewriter(source).visit(parsed(is_to_be_rewritten=True)))
             return dict(_pairs(original, compile(tree, filename, "exec", dont_inherit=True)))
     except Exception as error:  # It must not pass for a failure of the claim.
         raise StatementError(f"{filename} cannot be compiled for exact arithmetic: {error!r}") from error

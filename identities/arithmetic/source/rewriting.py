@@ -37,7 +37,21 @@ def _is_test(node: ast.expr) -> bool:
     """Whether it gives a truth value and does nothing else."""
     if isinstance(node, ast.Call):
         return getattr(node.func, "attr", getattr(node.func, "id", "")) in _TESTING_NAMES
+    if isinstance(node, ast.BoolOp):
+        return _is_test(node.values[-1])
+    if isinstance(node, ast.UnaryOp):
+        return _is_test(node.operand)
     return isinstance(node, ast.Compare)
+
+
+def mark_empty_assertions(tree: ast.Module) -> None:
+    """`assert [a < b, c < d]` cannot fail. This must come before pytest takes the assertions apart."""
+    for node in ast.walk(tree):
+        if not isinstance(node, ast.Assert):
+            continue
+        is_list_of_tests = isinstance(node.test, ast.ListComp) and _is_test(node.test.elt)
+        if is_list_of_tests or isinstance(node.test, ast.List | ast.Tuple | ast.GeneratorExp):
+            node.test = ast.fix_missing_locations(_hook("asserted_several", node.test, node.test))
 
 
 class Rewriter(ast.NodeTransformer):

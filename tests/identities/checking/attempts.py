@@ -234,6 +234,22 @@ def error_comparison_dropped(x):
     return equal(x, x)
 
 
+@claim(x=real())
+def error_two_comparisons_dropped(x):
+    x < 1 and x < 2  # noqa: B018
+    return equal(x, x)
+
+
+@claim(x=vector("n"))
+def error_assertion_of_a_list(x):
+    assert [entry < 1 for entry in x]
+
+
+@claim(x=vector("n"))
+def error_all_of_a_generator(x):
+    return np.all(entry < 1 for entry in x)
+
+
 @claim(x=vector("n"))
 def holds_assuming_a_generator_of_relations(x):
     assume(greater(entry, 0) for entry in x)
