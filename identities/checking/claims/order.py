@@ -155,15 +155,17 @@ class ClaimCheck:
     def _draw(self) -> list[Outcome]:
         deadline = self._deadline(DRAW_SECONDS)
         outcomes: list[Outcome] = []
-        accepted = work = 0
+        accepted = work = dearest = 0
         attempts = max(self._wanted_draws, MIN_DRAWS) * ATTEMPTS_PER_DRAW
         for regime in itertools.islice(itertools.cycle(REGIME_CYCLE), attempts):
-            # An extreme input that costs more than all before it is most likely hopeless.
-            max_work = MAX_WORK if regime.is_ordinary else min(MAX_WORK, max(2 * DRAW_WORK, work))
+            # An extreme input that costs twice as much as any that was settled is most likely hopeless.
+            max_work = MAX_WORK if regime.is_ordinary else min(MAX_WORK, 2 * max(DRAW_WORK, dearest))
             care = Care.THOROUGH if accepted < _THOROUGH_DRAWS else Care.USUAL
             outcome = self._try(draw(self._space, self._random, regime), care, max_work)
             outcomes.append(outcome)
             work += outcome.work
+            if outcome.status is Status.HOLDS:
+                dearest = max(dearest, outcome.work)
             if outcome.status is not Status.REJECTED:
                 accepted += 1
             is_costly = work > DRAW_WORK * self._effort and accepted >= MIN_DRAWS
