@@ -223,18 +223,17 @@ def test_bad_options_are_refused_before_the_run(run, pytester):
     run(None, "--claims-report=r.html").stderr.fnmatch_lines(['*pip install "pytest-identities?report?"'])
 
 
-AWKWARD = r'''
+AWKWARD = r"""
 @claim
 def awkward():
-    """Half a pair \ud800 and a NUL \0"""
     plot("\0 \udfff", lines={"a\0": ([-1.7e308, 1.7e308], [1.7e308, -1.7e308])}, x_label="\ud800")
-    return equal(1, 2)
+    raise ValueError("Half a pair \ud800 and a NUL \0")
 
 @claim
 def fine():
     plot("tiny", points={"a": ([0, 5e-324], [1e308, 1e308])})
     return True
-'''
+"""
 
 
 def test_awkward_text_and_numbers_reach_every_report(run, pytester):

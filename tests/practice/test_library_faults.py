@@ -64,6 +64,7 @@ def test_bdtr_for_large_n(n, k, p):
     return close(special.bdtr(int(k), int(n), float(p)), Binomial(n, p).cdf(k), rtol=1e-3, atol=1e-200)
 
 
+@pytest.mark.skipif(not hasattr(stats, "Binomial"), reason="SciPy has it from 1.16")
 @found_while_wrong(lambda: stats.Binomial(n=10, p=0.5).cdf(2.5), 0.0546875)
 @claim(n=integer(1, 100), p=real(0, 1, open=True), x=real())
 def test_binomial_cdf_between_integers(n, p, x):

@@ -39,7 +39,10 @@ def test_right_samplers_hold_and_wrong_ones_are_refuted(sampler):
 @pytest.mark.parametrize(
     "function",
     [
-        lambda rng, size: follows(rng.binomial(10, 0.5, size), stats.Binomial(n=10, p=0.5), within=0.02),
+        pytest.param(
+            lambda rng, size: follows(rng.binomial(10, 0.5, size), stats.Binomial(n=10, p=0.5), within=0.02),
+            marks=pytest.mark.skipif(not hasattr(stats, "Binomial"), reason="SciPy has it from 1.16"),
+        ),
         lambda rng, size: follows(rng.binomial(10, 0.5, size) - 5, stats.binom(10, 0.5, loc=-5).cdf, within=0.02),
         lambda rng, size: follows(
             rng.binomial(7, 0.5, size) / 7, lambda x: stats.binom.cdf(7 * x, 7, 0.5), within=0.02
