@@ -6,7 +6,7 @@ if the sides draw together steadily on the way to it.
 
 import math
 import time
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Collection, Sequence
 from random import Random
 from typing import NamedTuple
 
@@ -58,7 +58,9 @@ def _remoteness(coordinates: Sequence[Coordinate]) -> float:
 
 
 class GapFinder:
-    def __init__(self, space: Space, judge: Callable[[Point], Outcome], random: Random, judged: list[Judged]) -> None:
+    def __init__(
+        self, space: Space, judge: Callable[[Point], Outcome], random: Random, judged: Collection[Judged]
+    ) -> None:
         """`judge` raises if it finds a counterexample, and adds to `judged`."""
         self._space = space
         self._judge = judge

@@ -83,10 +83,9 @@ class ClaimCheck:
         self._effort = effort
         self._judge = Judge(space.statement, fixtures, effort)
         self._outcomes: list[Outcome] = []
-        self._seen: dict[Hashable, Outcome] = {}
+        self._seen: dict[Hashable, Judged] = {}
         self._probes = 0
         self._was_cut_short = False
-        self._judged: list[Judged] = []
         self._pinned_doubt: Doubt | None = None
 
     def run(self, first: Sequence[Values], last: Sequence[Values]) -> ClaimRecord:
@@ -133,13 +132,13 @@ class ClaimCheck:
                 self._pinned_doubt = UnsettledInput(Gap.PINNED, values, outcome.explanation)
 
     def _try(self, point: Point, care: Care = Care.USUAL, max_work: int = MAX_WORK) -> Outcome:
-        if key(point) in self._seen:
-            return self._seen[key(point)]
-        self._seen[key(point)] = outcome = self._judge(lambda: self._space.build(point), care, max_work)
+        if known := self._seen.get(key(point)):
+            return known.outcome
+        outcome = self._judge(lambda: self._space.build(point), care, max_work)
+        self._seen[key(point)] = Judged(point, outcome)
         self._outcomes.append(outcome)
         if outcome.status is Status.VIOLATED:
             raise _Refuted(outcome, values_at(self._space, point), point)
-        self._judged.append(Judged(point, outcome))
         return outcome
 
     def _explore(self) -> Survey:
@@ -149,8 +148,8 @@ class ClaimCheck:
         if points is None:
             self._search()
         elif self._enumerate(points) and self._space.is_complete:
-            return self._survey([self._seen[key(point)] for point in points], is_exhaustive=True)
-        return self._survey(drawn or list(self._seen.values()), is_exhaustive=False)
+            return self._survey([self._seen[key(point)].outcome for point in points], is_exhaustive=True)
+        return self._survey(drawn or [judged.outcome for judged in self._seen.values()], is_exhaustive=False)
 
     def _draw(self) -> list[Outcome]:
         deadline = self._deadline(DRAW_SECONDS)
@@ -208,11 +207,13 @@ class ClaimCheck:
         if has_held and not any(outcome.checked for outcome in self._outcomes):
             name = self._space.statement.name
             raise StatementError(f"{name} checks nothing: return a relation such as equal(a, b), or a bool.")
-        unsettled = (judged for judged in self._judged if judged.outcome.status is Status.UNSETTLED)
+        unsettled = (judged for judged in self._seen.values() if judged.outcome.status is Status.UNSETTLED)
         first = next(((values_at(self._space, point), outcome.explanation) for point, outcome in unsettled), None)
         doubt = self._pinned_doubt or doubt_about(sample, is_exhaustive, min(MIN_DRAWS, self._wanted_draws), first)
         if doubt is None:
-            doubt = GapFinder(self._space, self._try, self._random, self._judged).find(self._deadline(GAP_SECONDS))
+            doubt = GapFinder(self._space, self._try, self._random, self._seen.values()).find(
+                self._deadline(GAP_SECONDS)
+            )
         return survey(self._outcomes, is_exhaustive, self._was_cut_short, doubt)
 
     def _as_reported(self, found: Refutation) -> Refutation:
