@@ -140,8 +140,8 @@ class Program:
 
     def callee(self, function: Any) -> Any:
         """What exact code calls in place of `function`."""
-        if type(function) is FunctionType and id(function.__code__) in self._rewritten and function not in self._codes:
-            return function  # It is written in code that runs exactly, as a lambda in the claim is.
+        if type(function) is FunctionType and self._is_local(function):
+            return function
         is_lasting = isinstance(function, np.ufunc | type(np.sum) | FunctionType | type) or (
             isinstance(function, BuiltinMethodType) and bool(function.__module__)
         )
@@ -168,18 +168,18 @@ class Program:
 
     def _call_users(self, function: Any, /, *args: object, **kwargs: object) -> object:
         held = contents((*args, *kwargs.values(), function))
-        is_written_here = id(getattr(_inner_function(function), "__code__", None)) in self._rewritten
-        if held is Contents.EXACT or held is Contents.WRITTEN or self._is_local(function, is_written_here):
+        inner = _inner_function(function)
+        if held is Contents.EXACT or held is Contents.WRITTEN or (inner and self._is_local(inner)):
             return self._with_exact_code(function)(*args, **kwargs)
-        if inner := _inner_function(function):
+        if inner:
             self._scan(inner)
         if held is Contents.FLOATS:
             current().findings.note_float_code()
         return self.untouched(function, *args, **kwargs)
 
-    def _is_local(self, function: object, is_rewritten: bool) -> bool:
-        """Whether it was defined by exact code, under a decorator or in a class."""
-        return is_rewritten and _inner_function(function) not in self._codes
+    def _is_local(self, function: FunctionType) -> bool:
+        """Whether it was defined by code that runs exactly, as a lambda in the claim is."""
+        return id(function.__code__) in self._rewritten and function not in self._codes
 
     def _with_exact_code(self, function: Any) -> Any:
         if isinstance(function, FunctionType) and self._owner(function) is Owner.USER:
