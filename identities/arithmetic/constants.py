@@ -3,16 +3,14 @@
 from collections.abc import Sequence
 from typing import cast, overload
 
-from flint import arb
-
 from identities.annotations import Array, Numbers, RealNumber, Scalar
 from identities.arithmetic.arrays import as_exact, unquoted
 from identities.arithmetic.conversion import Floats
-from identities.arithmetic.numbers import PI, Constant
+from identities.arithmetic.numbers import EULER_GAMMA, PI, E
 
 pi = cast(Scalar, PI)
-e = cast(Scalar, Constant(arb.const_e))
-euler_gamma = cast(Scalar, Constant(arb.const_euler))
+e = cast(Scalar, E)
+euler_gamma = cast(Scalar, EULER_GAMMA)
 
 
 @overload

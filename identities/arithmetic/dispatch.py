@@ -16,7 +16,7 @@ from identities.arithmetic.conversion import as_number, is_scalar
 from identities.arithmetic.evaluation import IDLE, check_length, current, outside_claims
 from identities.arithmetic.functions import borrowed, elementary, rounding, routines, special, statistics
 from identities.arithmetic.functions.builders import BUILDERS
-from identities.arithmetic.functions.conventions import with_conventions
+from identities.arithmetic.functions.conventions import OPERATORS, with_conventions
 from identities.arithmetic.linalg import factorisations, norms, products, spectra
 from identities.arithmetic.numbers import ONE, ZERO, Number, Real
 from identities.arithmetic.signatures import checked_call, name_of, supported_keywords
@@ -51,7 +51,6 @@ ROUTINES: dict[Callable[..., object], Callable[..., Any]] = merged(
 BORROWED = merged(borrowed.SHAPING, borrowed.COMPARING, borrowed.ARITHMETIC)
 
 _IDENTITIES: dict[np.ufunc, Number] = {np.add: ZERO, np.multiply: ONE}
-_OPERATORS = (np.add, np.subtract, np.multiply, np.divide)
 _LOGICAL = (np.logical_and, np.logical_or, np.logical_xor, np.logical_not)
 _UFUNC_OPTIONS = {
     "__call__": {"where"},
@@ -94,7 +93,7 @@ def call_operator(ufunc: np.ufunc, *operands: object) -> Any:
 @functools.cache
 def _on_entries(ufunc: np.ufunc) -> np.ufunc:
     """A ufunc that does the same on plain arrays of `Number`s."""
-    if ufunc in _OPERATORS:
+    if ufunc in OPERATORS:
         return ufunc
     vectorised: np.ufunc = np.frompyfunc(UFUNCS[ufunc], ufunc.nin, 1, identity=None)
     return vectorised

@@ -556,7 +556,8 @@ _RANKED = frozenset((Real, Infinity, Complex, Dual, Undefined))
 
 ZERO, ONE, HALF = Real(fmpq(0)), Real(fmpq(1)), Real(fmpq(1, 2))
 INFINITY, MINUS_INFINITY = Infinity(1), Infinity(-1)
-PI = Constant(arb.pi)
+PI, E, EULER_GAMMA = Constant(arb.pi), Constant(arb.const_e), Constant(arb.const_euler)
+LARGEST_DOUBLE = Real(fmpq(int(sys.float_info.max)))
 UNKNOWN = Real(arb.nan())
 """A real number of which nothing is known at this precision."""
 

@@ -4,7 +4,6 @@ import enum
 import math
 import numbers
 import operator
-import sys
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
 from typing import Any, NamedTuple, TypeAlias
@@ -18,7 +17,7 @@ from identities.arithmetic.comparison import COMPLEX_ORDER
 from identities.arithmetic.conversion import Floats, as_number
 from identities.arithmetic.evaluation import Mode, current
 from identities.arithmetic.functions.routines import is_complex
-from identities.arithmetic.numbers import Complex, Infinity, Number, Real, Undefined
+from identities.arithmetic.numbers import LARGEST_DOUBLE, Complex, Infinity, Number, Real, Undefined
 from identities.errors import Rejected, StatementError
 
 
@@ -58,7 +57,7 @@ class Tolerance(NamedTuple):
         if type(computed) is Undefined:
             return False
         if type(computed) is Infinity:  # That is right only where the exact value overflows a double too.
-            return computed.direction * exact >= as_number(sys.float_info.max, Floats.BINARY)
+            return computed.direction * exact >= LARGEST_DOUBLE
         return type(exact) is not Infinity and abs(computed - exact) <= self.allowance(exact)
 
 

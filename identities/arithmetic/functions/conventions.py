@@ -24,11 +24,12 @@ TAKING_COMPLEX: frozenset[np.ufunc] = frozenset(
 )
 
 _DISCARDING_UNDEFINED = frozenset((np.fmax, np.fmin, np.heaviside))
-_OPERATORS = frozenset((np.add, np.subtract, np.multiply, np.divide))
+OPERATORS = frozenset((np.add, np.subtract, np.multiply, np.divide))
+"""The ufuncs that a `Number` carries out itself."""
 
 
 def with_conventions(ufunc: np.ufunc, version: Callable[..., Number]) -> Callable[..., Number]:
-    if ufunc in _OPERATORS:
+    if ufunc in OPERATORS:
         return version
 
     def guarded(*args: Number) -> Number:

@@ -8,10 +8,11 @@ from numpy.typing import NDArray
 
 from identities.annotations import Array
 from identities.arithmetic.arrays import Axis, Exact, as_exact, check_broadcast, each, entries, plain_key, wrap
-from identities.arithmetic.conversion import Floats, as_number
+from identities.arithmetic.conversion import as_number
 from identities.arithmetic.functions.elementary import sinc
 from identities.arithmetic.numbers import (
     INFINITY,
+    LARGEST_DOUBLE,
     MINUS_INFINITY,
     PI,
     Complex,
@@ -115,8 +116,6 @@ def _allclose(
 
 
 def _nan_to_num(x: object, *, nan: object = 0, posinf: object = None, neginf: object = None) -> Exact:
-    largest = as_number(np.finfo(float).max, Floats.BINARY)
-
     def replaced(value: Number) -> Number:
         if np.isnan(value):
             return as_number(nan)
@@ -125,7 +124,7 @@ def _nan_to_num(x: object, *, nan: object = 0, posinf: object = None, neginf: ob
         if type(value) is not Infinity:
             return value
         given = posinf if value.direction > 0 else neginf
-        return value.direction * largest if given is None else as_number(given)
+        return value.direction * LARGEST_DOUBLE if given is None else as_number(given)
 
     return each(replaced, x)
 

@@ -15,18 +15,18 @@ from identities.arithmetic.arrays import ExactArray, plain_key
 from identities.arithmetic.callers import current_line
 from identities.arithmetic.conversion import Written, as_number, parse_number
 from identities.arithmetic.evaluation import current
-from identities.arithmetic.numbers import INFINITY, PI, ZERO, Complex, Constant, Dual, Number, Real
+from identities.arithmetic.numbers import EULER_GAMMA, INFINITY, PI, ZERO, Complex, Constant, Dual, E, Number, Real
 from identities.arithmetic.source.operators import NOT_IN_PLACE, check_repetition, on_plain_operands
 from identities.arithmetic.source.written import Operation, is_exact_code, written
 from identities.errors import StatementError
 
-_E, _TAU = Constant(arb.const_e), Constant(lambda: 2 * arb.pi())
+_TAU = Constant(lambda: 2 * arb.pi())
 _CONSTANTS: list[tuple[float, Number]] = [
     *((module.pi, PI) for module in (np, math, cmath)),
-    *((module.e, _E) for module in (np, math, cmath)),
+    *((module.e, E) for module in (np, math, cmath)),
     *((module.tau, _TAU) for module in (math, cmath)),
     *((module.inf, INFINITY) for module in (np, math, cmath)),
-    (np.euler_gamma, Constant(arb.const_euler)),
+    (np.euler_gamma, EULER_GAMMA),
 ]
 """The very objects that the libraries export. Another float of the same value is a result, and so approximate."""
 

@@ -8,10 +8,8 @@ from typing import NamedTuple
 import numpy as np
 
 from identities.arithmetic.comparison import Ordered, agree, agree_next_to_one, are_alike, as_ordered, certain_order
-from identities.arithmetic.conversion import Floats, as_number
 from identities.arithmetic.evaluation import current
-from identities.arithmetic.numbers import Complex, Infinity, Number, Real, Undefined, without_slopes
-from identities.domains.cells import LARGEST
+from identities.arithmetic.numbers import LARGEST_DOUBLE, Complex, Infinity, Number, Real, Undefined, without_slopes
 from identities.relations.comparisons import Comparison, Relation, Tolerance
 
 
@@ -78,8 +76,7 @@ def _margin(smaller: Ordered, larger: Ordered) -> float:
 def _assess_close(computed: Number, exact: Number, tolerance: Tolerance) -> Assessment:
     """The margin is that of the error against its allowance."""
     if type(computed) is Infinity:  # That is right only where the exact value overflows a double too.
-        largest = as_ordered(as_number(LARGEST, Floats.BINARY))
-        standing = _standing(Comparison.AT_MOST, largest, as_ordered(computed.direction * exact))
+        standing = _standing(Comparison.AT_MOST, LARGEST_DOUBLE, as_ordered(computed.direction * exact))
         return GROSS_VIOLATION if standing is Standing.VIOLATED else Assessment(standing, 1.0)
     if type(exact) is Infinity:
         return GROSS_VIOLATION
