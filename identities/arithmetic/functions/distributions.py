@@ -1,6 +1,6 @@
 """Distributions. Inside a claim, or given an exact value, they are exact; elsewhere the same formulas run in floats."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import Any, NamedTuple, cast, overload
 
 import numpy as np
@@ -11,6 +11,7 @@ from identities.arithmetic.arrays import as_exact, each, has_exact
 from identities.arithmetic.constants import pi
 from identities.arithmetic.conversion import as_number
 from identities.arithmetic.evaluation import Mode, current
+from identities.arithmetic.functions import float_laws
 from identities.arithmetic.numbers import INFINITY, Number, Undefined
 
 _FLOAT_WORK = 5
@@ -72,8 +73,10 @@ class Distribution:
     def __repr__(self) -> str:
         return f"{type(self).__name__}({', '.join(map('{}={}'.format, self._names, self._values))})"
 
-    def _apply(self, formula: Callable[..., Scalar], x: Numbers) -> object:
-        """formula(x, *parameters), element by element."""
+    def _apply(
+        self, formula: Callable[..., Scalar], x: Numbers, in_floats: Callable[..., Array] | None = None
+    ) -> object:
+        """formula(x, *parameters), element by element. `in_floats` does the same for whole arrays of floats."""
 
         def exactly(point: Number, *parameters: Number) -> Number:
             return point if type(point) is Undefined else as_number(formula(point, *parameters))
@@ -83,10 +86,31 @@ class Distribution:
         points = np.asarray(x, dtype=float)
         current().meter.count(_FLOAT_WORK * points.size)
         with np.errstate(all="ignore"):
-            return np.vectorize(formula, otypes=[float])(points, *self._values)[()]
+            return (in_floats or np.vectorize(formula, otypes=[float]))(points, *self._values)[()]
+
+    def _is_inside(self, x: Scalar, *parameters: Scalar) -> bool:
+        """Whether the law has mass on both sides of x, or may have. In floats it takes arrays, as `_tail` does."""
+        raise NotImplementedError
 
     def _tail(self, is_upper: bool, x: Scalar, *parameters: Scalar) -> Scalar:
+        """For an x that is inside."""
         raise NotImplementedError
+
+    def _is_below(self, x: Scalar) -> bool:
+        """Whether an x that is not inside has the whole law above it."""
+        return x <= 0
+
+    def _whole_tail(self, is_upper: bool, x: Numbers) -> object:
+        def exactly(x: Scalar, *parameters: Scalar) -> Scalar:
+            if self._is_inside(x, *parameters):
+                return self._tail(is_upper, x, *parameters)
+            return int(is_upper == bool(self._is_below(x)))
+
+        def in_floats(x: Any, *parameters: Any) -> Array:
+            outside = np.where(np.isnan(x), np.nan, is_upper == self._is_below(x))
+            return np.where(self._is_inside(x, *parameters), self._tail(is_upper, x, *parameters), outside)
+
+        return self._apply(exactly, x, in_floats)
 
     @overload
     def cdf(self, x: RealNumber) -> Scalar: ...  # type: ignore[overload-overlap]
@@ -94,7 +118,7 @@ class Distribution:
     def cdf(self, x: Numbers) -> Array: ...
     def cdf(self, x: Numbers) -> object:
         """P(X ≤ x)"""
-        return self._apply(lambda *args: self._tail(False, *args), x)
+        return self._whole_tail(False, x)
 
     @overload
     def sf(self, x: RealNumber) -> Scalar: ...  # type: ignore[overload-overlap]
@@ -102,11 +126,17 @@ class Distribution:
     def sf(self, x: Numbers) -> Array: ...
     def sf(self, x: Numbers) -> object:
         """P(X > x)"""
-        return self._apply(lambda *args: self._tail(True, *args), x)
+        return self._whole_tail(True, x)
 
 
 class Discrete(Distribution):
     """A law on the natural numbers."""
+
+    def _is_inside(self, x: Scalar, *parameters: Scalar) -> bool:
+        return (x >= 0) & np.isfinite(x)
+
+    def _is_below(self, x: Scalar) -> bool:
+        return x < 0
 
     def _mass(self, k: Scalar, *parameters: Scalar) -> Scalar:
         """For a natural number k."""
@@ -134,31 +164,30 @@ class Continuous(Distribution):
         return self._apply(self._density, x)
 
 
-def _outside_support(is_upper: bool, is_below: object) -> int:
-    """A tail from a point that has the whole law on one side of it."""
-    return int(is_upper == bool(is_below))
-
-
 def _beta_tail(is_upper: bool, a: Scalar, b: Scalar, x: Scalar) -> Scalar:
-    return special.betaincc(a, b, x) if is_upper else special.betainc(a, b, x)
+    tail = special.betaincc if is_upper else special.betainc
+    return tail(a, b, x) if has_exact((a, b, x)) else float_laws.beta_tail(tail, is_upper, a, b, x)
 
 
-def _gamma_tail(is_upper: bool, shape: Scalar, x: Scalar) -> Scalar:
-    return special.gammaincc(shape, x) if is_upper else special.gammainc(shape, x)
+def _gamma_tail(is_upper: bool, shape: Scalar, x: Scalar, scale: Scalar) -> Scalar:
+    tail = special.gammaincc if is_upper else special.gammainc
+    return tail(shape, x / scale) if has_exact((shape, x)) else float_laws.gamma_tail(tail, is_upper, shape, x, scale)
 
 
-def _beta_kernel(x: Scalar, i: Scalar, j: Scalar, ways: Callable[[], Scalar], log_ways: Callable[[], Scalar]) -> Scalar:
-    """ways · xⁱ (1−x)ʲ. Floats would overflow, so they go through logarithms."""
+def _beta_kernel(
+    x: Scalar, i: Scalar, j: Scalar, ways: Callable[[], Scalar], log_ways: Callable[[], Sequence[Scalar]]
+) -> Scalar:
+    """ways · xⁱ (1−x)ʲ. Floats would overflow, so they add up logarithms."""
     if has_exact(x):
         return ways() * x**i * (1 - x) ** j
-    return np.exp(log_ways() + special.xlogy(i, x) + special.xlog1py(j, -x))
+    return float_laws.exp_of_sum(*log_ways(), special.xlogy(i, x), special.xlog1py(j, -x))
 
 
 def _gamma_kernel(x: Scalar, k: Scalar) -> Scalar:
     """xᵏ e⁻ˣ / Γ(k + 1)"""
     if has_exact(x):
         return x**k * np.exp(-x) * special.rgamma(k + 1)
-    return np.exp(special.xlogy(k, x) - x - special.gammaln(k + 1))
+    return float_laws.exp_of_sum(special.xlogy(k, x), -x, -special.gammaln(k + 1))
 
 
 def _arrangements(p: Scalar, successes: Scalar, failures: Scalar, free: Scalar) -> Scalar:
@@ -169,7 +198,7 @@ def _arrangements(p: Scalar, successes: Scalar, failures: Scalar, free: Scalar) 
         successes,
         failures,
         lambda: special.binom(n, failures),
-        lambda: special.gammaln(n + 1) - special.gammaln(free + 1) - special.gammaln(failures + 1),
+        lambda: [special.gammaln(n + 1), -special.gammaln(free + 1), -special.gammaln(failures + 1)],
     )
 
 
@@ -185,11 +214,12 @@ class Binomial(Discrete):
         n, p = parameters
         return _arrangements(p, k, n - k, k) if k <= n else 0
 
+    def _is_inside(self, x: Scalar, *parameters: Scalar) -> bool:
+        return (x >= 0) & (x < parameters[0])
+
     def _tail(self, is_upper: bool, x: Scalar, *parameters: Scalar) -> Scalar:
         n, p = parameters
-        if 0 <= x < n:
-            return _beta_tail(not is_upper, np.floor(x) + 1, n - np.floor(x), p)
-        return _outside_support(is_upper, x < 0)
+        return _beta_tail(not is_upper, np.floor(x) + 1, n - np.floor(x), p)
 
 
 class NegativeBinomial(Discrete):
@@ -198,7 +228,8 @@ class NegativeBinomial(Discrete):
     def __init__(self, r: Numbers, p: Numbers) -> None:
         super().__init__(r=(r, _POSITIVE), p=(p, _POSITIVE_PROBABILITY))
         successes, chance = self._values
-        self.mean, self.variance = successes * (1 - chance) / chance, successes * (1 - chance) / chance**2
+        self.mean = successes * (1 - chance) / chance
+        self.variance = self.mean / chance
 
     def _mass(self, k: Scalar, *parameters: Scalar) -> Scalar:
         r, p = parameters
@@ -206,7 +237,7 @@ class NegativeBinomial(Discrete):
 
     def _tail(self, is_upper: bool, x: Scalar, *parameters: Scalar) -> Scalar:
         r, p = parameters
-        return _beta_tail(is_upper, r, np.floor(x) + 1, p) if _is_size(x) else _outside_support(is_upper, x < 0)
+        return _beta_tail(is_upper, r, np.floor(x) + 1, p)
 
 
 class Poisson(Discrete):
@@ -220,9 +251,7 @@ class Poisson(Discrete):
         return _gamma_kernel(parameters[0], k)
 
     def _tail(self, is_upper: bool, x: Scalar, *parameters: Scalar) -> Scalar:
-        if _is_size(x):
-            return _gamma_tail(not is_upper, np.floor(x) + 1, parameters[0])
-        return _outside_support(is_upper, x < 0)
+        return _gamma_tail(not is_upper, np.floor(x) + 1, parameters[0], 1)
 
 
 class Normal(Continuous):
@@ -236,6 +265,9 @@ class Normal(Continuous):
         mean, std = parameters
         return np.exp(-(((x - mean) / std) ** 2) / 2) / (std * np.sqrt(2 * (pi if has_exact(x) else np.pi)))
 
+    def _is_inside(self, x: Scalar, *parameters: Scalar) -> bool:
+        return True
+
     def _tail(self, is_upper: bool, x: Scalar, *parameters: Scalar) -> Scalar:
         mean, std = parameters
         return special.ndtr((mean - x if is_upper else x - mean) / std)
@@ -247,7 +279,8 @@ class Beta(Continuous):
     def __init__(self, a: Numbers, b: Numbers) -> None:
         super().__init__(a=(a, _POSITIVE), b=(b, _POSITIVE))
         p, q = self._values
-        self.mean, self.variance = p / (p + q), p * q / ((p + q) ** 2 * (p + q + 1))
+        self.mean = p / (p + q)
+        self.variance = self.mean * (q / (p + q)) / (p + q + 1)  # In this order no double overflows.
 
     def _density(self, x: Scalar, *parameters: Scalar) -> Scalar:
         a, b = parameters
@@ -255,11 +288,20 @@ class Beta(Continuous):
             return 0
         if (x == 0 and a < 1) or (x == 1 and b < 1):
             return _infinity_like(x)
-        return _beta_kernel(x, a - 1, b - 1, lambda: 1 / special.beta(a, b), lambda: -special.betaln(a, b))
+        return _beta_kernel(
+            x,
+            a - 1,
+            b - 1,
+            lambda: 1 / special.beta(a, b),
+            lambda: [special.gammaln(a + b), -special.gammaln(a), -special.gammaln(b)],
+        )
+
+    def _is_inside(self, x: Scalar, *parameters: Scalar) -> bool:
+        return (x > 0) & (x < 1)
 
     def _tail(self, is_upper: bool, x: Scalar, *parameters: Scalar) -> Scalar:
         a, b = parameters
-        return _beta_tail(is_upper, a, b, x) if 0 < x < 1 else _outside_support(is_upper, x <= 0)
+        return _beta_tail(is_upper, a, b, x)
 
 
 class Gamma(Continuous):
@@ -268,7 +310,7 @@ class Gamma(Continuous):
     def __init__(self, shape: Numbers, scale: Numbers = 1) -> None:
         super().__init__(shape=(shape, _POSITIVE), scale=(scale, _POSITIVE))
         k, theta = self._values
-        self.mean, self.variance = k * theta, k * theta**2
+        self.mean, self.variance = k * theta, k * theta * theta
 
     def _density(self, x: Scalar, *parameters: Scalar) -> Scalar:
         shape, scale = parameters
@@ -276,6 +318,9 @@ class Gamma(Continuous):
             return _infinity_like(x)
         return _gamma_kernel(x / scale, shape - 1) / scale if _is_size(x) else 0
 
+    def _is_inside(self, x: Scalar, *parameters: Scalar) -> bool:
+        return x > 0
+
     def _tail(self, is_upper: bool, x: Scalar, *parameters: Scalar) -> Scalar:
         shape, scale = parameters
-        return _gamma_tail(is_upper, shape, x / scale) if x > 0 else _outside_support(is_upper, True)
+        return _gamma_tail(is_upper, shape, x, scale)
