@@ -23,11 +23,11 @@ _EXPORTS = {
     "figures": ["plot"],
     "relations.comparisons": ["Relation", "assume", "at_least", "at_most", "close", "equal", "greater", "less"],
     "relations.statistical": [
-        *("StatisticalRelation", "follows", "mean_at_least", "mean_at_most", "mean_is", "probability_is"),
-        "same_distribution",
+        *("StatisticalRelation", "follows", "independent", "mean_at_least", "mean_at_most", "mean_is"),
+        *("probability_is", "same_distribution"),
     ],
     "result": ["Result"],
-    "statements": ["claim", "effort", "erratum", "example", "simulation"],
+    "statements": ["claim", "effort", "erratum", "example", "risk", "simulation"],
 }
 
 if TYPE_CHECKING:
@@ -71,6 +71,7 @@ if TYPE_CHECKING:
     from identities.relations.statistical import (
         StatisticalRelation as StatisticalRelation,
         follows as follows,
+        independent as independent,
         mean_at_least as mean_at_least,
         mean_at_most as mean_at_most,
         mean_is as mean_is,
@@ -83,6 +84,7 @@ if TYPE_CHECKING:
         effort as effort,
         erratum as erratum,
         example as example,
+        risk as risk,
         simulation as simulation,
     )
 else:

@@ -5,6 +5,10 @@ class StatementError(ValueError):
     """The statement is written wrongly. The message names the mistake and the fix."""
 
 
+class OutOfRange(StatementError):
+    """A number that a simulation states is unfit. At extreme parameters, that may come of overflow or underflow."""
+
+
 class Interruption(BaseException):
     """Ends one evaluation. Not an `Exception`, so that a claim's own `except` clause cannot swallow it."""
 

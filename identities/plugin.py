@@ -5,7 +5,7 @@ import inspect
 import os
 from collections.abc import Generator
 from pathlib import Path
-from typing import TYPE_CHECKING, Protocol, TypeAlias
+from typing import TYPE_CHECKING, Protocol, TextIO, TypeAlias
 
 import pytest
 
@@ -18,6 +18,8 @@ if TYPE_CHECKING:
 _CATALOGUE = Path(__file__).parent / "catalogue"
 _SEED = pytest.StashKey[int]()
 _RESULT = pytest.StashKey["Result"]()
+_TERMINAL = pytest.StashKey[TextIO]()
+_STDERR = 2
 
 
 _Collected: TypeAlias = pytest.Item | pytest.Collector | list[pytest.Item | pytest.Collector] | None
@@ -55,6 +57,9 @@ def pytest_configure(config: pytest.Config) -> None:
     seed = config.getoption("claims_seed")
     config.stash[_SEED] = int.from_bytes(os.urandom(4)) % SEEDS if seed is None else seed
     config.pluginmanager.register(_Reporter(config))
+    if os.isatty(_STDERR):  # Once a test runs, pytest has redirected it.
+        config.stash[_TERMINAL] = os.fdopen(os.dup(_STDERR), "w", errors="replace")
+        config.add_cleanup(config.stash[_TERMINAL].close)
 
 
 @pytest.hookimpl(optionalhook=True)
@@ -114,8 +119,9 @@ def pytest_pyfunc_call(pyfuncitem: pytest.Function) -> bool | None:
     test = f"{pyfuncitem.location[0]}::{pyfuncitem.location[2]}"
     # An erratum saves nothing, so that each run shows that the search can find its counterexample.
     saved = None if statement.erratum else SavedFailure(config.rootpath / ".hypothesis" / "examples", test)
+    terminal = config.stash.get(_TERMINAL, None)
     try:
-        result = run(statement, config.stash[_SEED], config.getoption("claims_effort"), fixtures, saved)
+        result = run(statement, config.stash[_SEED], config.getoption("claims_effort"), fixtures, saved, terminal)
     except StatementError as error:
         result = replace(blank_result(statement, config.stash[_SEED]), evidence=str(error), details=[str(error)])
     result = replace(result, name=pyfuncitem.name).printable()

@@ -70,6 +70,7 @@ class Measures(TypedDict, total=False):
     proved: bool
     certified: bool
     estimated: bool
+    screened: int
     relations: list[RelationMeasures]
 
 

@@ -12,6 +12,7 @@ from types import FunctionType
 from typing import TYPE_CHECKING, Any, Literal, TypeAlias, overload
 
 from identities.errors import StatementError
+from simulations.sequential.risks import DEFAULT_RISKS, Risks
 
 if TYPE_CHECKING:
     import numpy as np
@@ -34,6 +35,8 @@ Kind = Literal["claim", "simulation"]
 SEEDS = 10**9
 """A fresh seed is below this, so that it is short enough to type."""
 
+_LEAST_RISK = 1e-100
+
 
 @dataclass(eq=False, repr=False)
 class Statement:
@@ -43,6 +46,7 @@ class Statement:
     examples: tuple[Mapping[str, object], ...] = ()
     erratum: str | None = None
     effort: float = 1
+    risks: Risks = DEFAULT_RISKS
 
     __test__ = True  # pytest collects it whatever its name.
 
@@ -162,3 +166,17 @@ def effort(factor: float) -> Modifier:
     """Scale the statement's budget of inputs, samples and time."""
     check_effort(factor)
     return _modifier("effort", lambda statement: replace(statement, effort=statement.effort * factor))
+
+
+def risk(*, false_alarm: float = DEFAULT_RISKS.false_alarm, miss: float = DEFAULT_RISKS.miss) -> Modifier:
+    """Set a simulation's chances of refuting a true statement, and of confirming an error of `within` or more."""
+    for name, rate in (("false_alarm", false_alarm), ("miss", miss)):
+        if not (isinstance(rate, numbers.Real) and _LEAST_RISK <= float(rate) < 1):
+            raise StatementError(f"@risk({name}={rate!r}) must be a probability, from {_LEAST_RISK:g} to below 1.")
+
+    def change(statement: Statement) -> Statement:
+        if statement.kind != "simulation":
+            raise StatementError(f"@risk goes above @simulation, and {statement.name} is a claim, which takes none.")
+        return replace(statement, risks=Risks(float(false_alarm), float(miss)))
+
+    return _modifier("risk", change)

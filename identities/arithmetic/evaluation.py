@@ -8,14 +8,14 @@ import enum
 import math
 import threading
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
 from typing import ParamSpec, Self, TypeVar
 
 from flint import ctx
 
 from identities.arithmetic.callers import current_line
-from identities.errors import Exhausted, Overdue, TooLarge
+from identities.errors import Exhausted, Overdue, StatementError, TooLarge
 
 FIRST_PRECISION = 384
 """Bits at which an input is first judged. Work is priced at this precision."""
@@ -140,6 +140,12 @@ class Findings:
     def note_used(self, relation: object) -> None:
         self.unused.pop(id(relation), None)
 
+    def check_all_used(self, returned: Iterable[object], remedy: str) -> None:
+        for relation in returned:
+            self.note_used(relation)
+        for _, line in self.unused.values():
+            raise StatementError(f"The relation built at {line} checks nothing: {remedy}.")
+
     def note_integral(self) -> None:
         self.integrated = True
 
@@ -178,6 +184,11 @@ class Evaluation:
         global _current
         _current, ctx.prec = self._outer, self._outer_precision
         _turn.release()
+
+    def note_built(self, relation: object) -> None:
+        """A relation that is then not used is a mistake. The search does not look, and at a prompt it is none."""
+        if self is not IDLE and not self.is_probe:
+            self.findings.note_built(relation)
 
     @property
     def is_probe(self) -> bool:

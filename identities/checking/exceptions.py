@@ -2,6 +2,7 @@
 
 import traceback
 from dataclasses import dataclass
+from types import FrameType
 
 from identities.arithmetic.callers import is_engine, module_of, package_of, place
 from identities.errors import StatementError
@@ -23,13 +24,23 @@ class Raised:
         return f"{head}: {self.message}" if self.message else head
 
 
-def where_raised(error: BaseException) -> str:
+def _steps_outside_libraries(error: BaseException) -> list[tuple[FrameType, int]]:
     steps = list(traceback.walk_tb(error.__traceback__))
     libraries = ("numpy", *FLOATING_POINT_LIBRARIES)
-    users = [
-        (frame, line) for frame, line in steps if not is_engine(module_of(frame)) and package_of(frame) not in libraries
-    ]
+    return [(frame, line) for frame, line in steps if package_of(frame) not in libraries] or steps
+
+
+def where_raised(error: BaseException) -> str:
+    steps = _steps_outside_libraries(error)
+    users = [(frame, line) for frame, line in steps if not is_engine(module_of(frame))]
     return place(*(users or steps)[-1])
+
+
+def is_raised_by_us(error: BaseException) -> bool:
+    """Whether it arose in a function of this package that the user's code called."""
+    steps = _steps_outside_libraries(error)
+    are_ours = [is_engine(module_of(frame)) for frame, _ in steps]
+    return are_ours[-1] and not all(are_ours)
 
 
 def as_failure(error: Exception) -> Raised:

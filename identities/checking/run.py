@@ -3,12 +3,15 @@
 import inspect
 import numbers
 import secrets
+import sys
 import textwrap
 import warnings
 import zlib
 from collections.abc import Mapping
+from contextlib import closing
 from dataclasses import replace
 from random import Random
+from typing import TextIO
 
 import numpy as np
 
@@ -17,6 +20,7 @@ from identities.checking.claims.outcomes import Refutation
 from identities.checking.exceptions import Raised
 from identities.checking.saved import SavedFailure
 from identities.checking.simulations.parameters import SimulationCheck
+from identities.checking.simulations.progress import Progress
 from identities.domains.space import Space
 from identities.domains.values import in_full, sources
 from identities.errors import StatementError
@@ -41,7 +45,8 @@ def check(statement: Statement, seed: int | None = None, effort: float = 1) -> R
     for name, parameter in inspect.signature(statement).parameters.items():
         if parameter.default is parameter.empty:
             raise StatementError(f"{statement.name} has no domain for {name!r}: give one, as in {name}=real().")
-    return run(statement, secrets.randbelow(SEEDS) if seed is None else int(seed), effort, {})
+    terminal = sys.stderr if sys.stderr and sys.stderr.isatty() else None
+    return run(statement, secrets.randbelow(SEEDS) if seed is None else int(seed), effort, {}, terminal=terminal)
 
 
 def blank_result(statement: Statement, seed: int) -> Result:
@@ -71,8 +76,14 @@ def _check_erratum(statement: Statement, failure: object) -> None:
 
 
 def run(
-    statement: Statement, seed: int, effort: float, fixtures: Mapping[str, object], saved: SavedFailure | None = None
+    statement: Statement,
+    seed: int,
+    effort: float,
+    fixtures: Mapping[str, object],
+    saved: SavedFailure | None = None,
+    terminal: TextIO | None = None,
 ) -> Result:
+    """A long simulation shows its progress on `terminal`."""
     effort = check_effort(effort) * statement.effort
     random = Random(f"{seed} {zlib.crc32(statement.name.encode())}")
     result = blank_result(statement, seed)
@@ -89,7 +100,8 @@ def run(
             if isinstance(claim_record.conclusion, Refutation):
                 _check_erratum(statement, claim_record.conclusion.outcome.failure)
         else:
-            simulation_record = SimulationCheck(space, fixtures, random, effort).run(first, last)
+            with closing(Progress(statement.name, terminal)) as progress:
+                simulation_record = SimulationCheck(space, fixtures, random, effort, progress).run(first, last)
             result = with_simulation_record(result, simulation_record)
             _check_erratum(statement, simulation_record.trial.ending)
     example = None if result.counterexample is None else sources(space, result.counterexample)

@@ -13,6 +13,11 @@ LARGEST = sys.float_info.max
 FAR = 1e20
 """An end this far from 0 is as good as none: nothing is drawn or measured from it."""
 
+ORDINARY = 1000
+"""A number is ordinary within this factor of 1, or of its range if that lies further out."""
+
+_WIDEST_ORDINARY_RANGE = 1e6
+"""A bounded range of reals up to this size is ordinary all the way up."""
 _SMALL_VALUES = (0, 0, 1, 1, 1, -1, -1, 2, 2, -2, 3, -3, 4, 5, 0.5, 0.5, -0.5, 0.25, 0.75, 1.5)
 _SMALL_TRIES = 4
 _SMALL_INTEGERS = 4
@@ -50,7 +55,7 @@ class Regime(enum.Enum):
         return self in (Regime.SMALL, Regime.MODERATE)
 
 
-class _Anchor(NamedTuple):
+class Anchor(NamedTuple):
     """A place to measure a distance from, and the way to go."""
 
     at: float
@@ -94,16 +99,16 @@ class Interval:
         share = random.random()
         return self.clip(self.lo * (1 - share) + self.hi * share)
 
-    def _anchors(self) -> list[_Anchor]:
+    def anchors(self) -> list[Anchor]:
         """0 counts twice, since more happens round it than at an end."""
-        from_lo, from_hi = _Anchor(self.lo, 1), _Anchor(self.hi, -1)
-        anchors = [_Anchor(0.0, 1), _Anchor(0.0, -1)] * 2 if self.lo < 0 < self.hi else []
+        from_lo, from_hi = Anchor(self.lo, 1), Anchor(self.hi, -1)
+        anchors = [Anchor(0.0, 1), Anchor(0.0, -1)] * 2 if self.lo < 0 < self.hi else []
         anchors += [anchor for anchor in (from_lo, from_hi) if abs(anchor.at) < FAR]
         return anchors or [from_lo if self.lo > 0 else from_hi]
 
     def _at_distance(self, random: Random, distance: float) -> float:
         """A point that far from 0 or from an end. A huge distance that does not fit becomes a tiny one."""
-        anchor = random.choice(self._anchors())
+        anchor = random.choice(self.anchors())
         if abs(anchor.at) > _LARGE_END and random.random() < 0.5:
             distance *= abs(anchor.at) / 10
         x = anchor.at + anchor.way * distance
@@ -179,3 +184,18 @@ Cell = Interval | Integers
 """The range of a coordinate at one point."""
 
 DeclaredCell = Cell | DependentIntegers
+
+
+def is_ordinary(x: float, cell: Cell) -> bool:
+    if type(cell) is Choices or x == 0:
+        return True
+    furthest = max(abs(cell.lo), abs(cell.hi))
+    largest = ORDINARY * max(1, abs(cell.clip(0)))
+    if not isinstance(cell, Interval):
+        return abs(x) <= largest
+    if furthest <= _WIDEST_ORDINARY_RANGE:
+        largest = furthest
+    least_distance = min(1, cell.hi - cell.lo) / ORDINARY
+    is_by_an_end = any(0 < abs(x - end) < least_distance for end in (cell.lo, cell.hi))
+    is_last_double = x in (cell.lo, cell.hi) and not float(x).is_integer() and x not in cell.closed_ends
+    return min(1, furthest) / ORDINARY <= abs(x) <= largest and not is_by_an_end and not is_last_double

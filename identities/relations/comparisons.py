@@ -96,8 +96,7 @@ def _relate(comparison: Comparison, a: object, b: object, tolerance: Tolerance |
         _check_shapes(name, left.shape, right.shape)
         left, right = np.broadcast_arrays(left, right)
     relation = Relation(comparison, left, right, tolerance)
-    if current().options.mode is Mode.JUDGE:
-        current().findings.note_built(relation)
+    current().note_built(relation)
     return relation
 
 

@@ -8,12 +8,12 @@ from typing import Protocol, TypeAlias, runtime_checkable
 import numpy as np
 
 from identities.annotations import Array, Numbers
+from identities.arithmetic.evaluation import current
 from identities.errors import StatementError
+from identities.relations.samples import are_integers, are_long_integers, measured_from, per_element, read_samples
 from simulations.arrays import Floats
 from simulations.sequential.mean import BOTH_SIDES, TOO_HIGH, TOO_LOW, Bounds
-
-MAX_ELEMENTS = 100_000
-"""The most numbers that one sample may hold."""
+from simulations.sequential.rounding import DOUBLE, Rounding
 
 _PROBABILITY_ROUNDING = 1e-12
 """How far outside [0, 1] a computed probability may lie."""
@@ -50,69 +50,54 @@ class StatisticalRelation:
     batches: tuple[Array, ...]
     """One array of samples, or two. Samples run along the first axis."""
     within: Floats
+    rounding: Rounding
+
+    def __post_init__(self) -> None:
+        current().note_built(self)
 
     def __bool__(self) -> bool:
         raise StatementError(f"One batch cannot decide {self.function_name}(): return it, or several in a tuple.")
 
     @property
-    def sample_shape(self) -> tuple[int, ...]:
-        return self.batches[0].shape[1:]
+    def shapes(self) -> list[tuple[int, ...]]:
+        """Of one sample of each batch."""
+        return [batch.shape[1:] for batch in self.batches]
 
 
 @dataclass(frozen=True)
 class MeanRelation(StatisticalRelation):
     claim: MeanClaim
     value: Floats
+    is_centred: bool
+    """Whether `value` was taken off the samples and the bounds, as it is for integers too long for a double."""
     bounds: Bounds | None
     max_std: Floats | None
 
 
 @dataclass(frozen=True)
-class DistributionRelation(StatisticalRelation):
-    law: Law | None
-    """None where two samplers are compared."""
+class Following(StatisticalRelation):
+    law: Law
 
 
-def _samples(relation: str, given: object) -> Array:
-    samples = np.asarray(given)
-    if samples.dtype.kind == "c":
-        raise StatementError(f"{relation}() got complex samples: relate abs(z), z.real or z.imag.")
-    if samples.dtype.kind not in "biufO" or samples.ndim == 0:
-        raise StatementError(f"{relation}() needs an array with one sample along the first axis for each of size.")
-    if not 0 < np.prod(samples.shape[1:]) <= MAX_ELEMENTS:
-        raise StatementError(
-            f"{relation}() got samples of shape {samples.shape[1:]}: the limit is 1 to {MAX_ELEMENTS:,}."
-        )
-    return samples if samples.dtype.kind == "f" else samples.astype(float)
+@dataclass(frozen=True)
+class TwoSamplers(StatisticalRelation):
+    is_joint: bool
 
 
-def _per_element(relation: str, name: str, given: object, samples: Array, is_positive: bool = False) -> Floats:
-    """A parameter as one float for each element of a sample."""
-    try:
-        values = np.broadcast_to(np.asarray(given, dtype=float), samples.shape[1:]).ravel()
-    except (TypeError, ValueError):
-        raise StatementError(
-            f"{relation}({name}={given!r}) must be a number, or an array of one sample's shape, {samples.shape[1:]}. "
-            "Samples run along the first axis."
-        ) from None
-    if not np.isfinite(values).all() or (is_positive and values.min() <= 0):
-        rule = "finite and positive" if is_positive else "finite"
-        reason = ": no number of samples shows an error of exactly 0" if name == "within" else ""
-        raise StatementError(f"{relation}({name}={given!r}) must be {rule}{reason}.")
-    return values
+@dataclass(frozen=True)
+class Independence(StatisticalRelation):
+    """Its batches are x and y, and `within` has one entry."""
 
 
-def _within(relation: str, within: Numbers, samples: Array, is_probability: bool) -> Floats:
-    values = _per_element(relation, "within", within, samples, is_positive=True)
+def _within(relation: str, within: Numbers, shape: tuple[int, ...], is_probability: bool) -> Floats:
+    values = per_element(relation, "within", within, shape, is_positive=True)
     if is_probability and values.max() >= 1:
         raise StatementError(f"{relation}(within={within!r}) would hold for any sampler: within must be below 1.")
     return values
 
 
-def _bounds(relation: str, given: Sequence[Numbers], samples: Array) -> Bounds:
-    if not hasattr(given, "__len__") or len(given) != 2:
-        raise StatementError(f"{relation}(bounds={given!r}) must be a pair (lo, hi).")
-    lo, hi = (_per_element(relation, "bounds", end, samples) for end in given)
+def _bounds(relation: str, given: Sequence[Numbers], shape: tuple[int, ...], origin: Array | None) -> Bounds:
+    lo, hi = (per_element(relation, "bounds", measured_from(origin, end), shape) for end in given)
     if np.any(lo > hi):
         raise StatementError(f"{relation}(bounds={given!r}) is reversed: lo must not be above hi.")
     return Bounds(lo, hi)
@@ -125,20 +110,27 @@ def _mean(
     claim: MeanClaim, given: Numbers, value: Numbers, within: Numbers, bounds: _Ends, max_std: Numbers | None
 ) -> MeanRelation:
     name, is_probability = claim.function_name, claim is MeanClaim.PROBABILITY
-    samples = _samples(name, given)
+    samples = read_samples(name, given)
     if bounds is None and max_std is None:
         raise StatementError(
             f"{name}(within={within!r}) needs bounds=(lo, hi) or max_std=...: "
             "without one, no number of samples can decide a mean."
         )
+    if bounds is not None and (not hasattr(bounds, "__len__") or len(bounds) != 2):
+        raise StatementError(f"{name}(bounds={bounds!r}) must be a pair (lo, hi).")
+    shape, value_name = samples.shape[1:], "p" if is_probability else "value"
+    stated = per_element(name, value_name, value, shape)
+    origin = np.asarray(value) if are_long_integers(np.asarray(value)) and are_integers(samples) else None
     return MeanRelation(
         function_name=name,
-        batches=(samples,),
+        batches=(measured_from(origin, samples),),
+        within=_within(name, within, shape, is_probability),
+        rounding=Rounding.of(*(np.asarray(x).dtype for x in (samples, value, *(() if bounds is None else bounds)))),
         claim=claim,
-        bounds=None if bounds is None else _bounds(name, bounds, samples),
-        within=_within(name, within, samples, is_probability),
-        value=_per_element(name, "p" if is_probability else "value", value, samples),
-        max_std=None if max_std is None else _per_element(name, "max_std", max_std, samples, is_positive=True),
+        value=stated,
+        is_centred=origin is not None,
+        bounds=None if bounds is None else _bounds(name, bounds, shape, origin),
+        max_std=None if max_std is None else per_element(name, "max_std", max_std, shape, is_positive=True),
     )
 
 
@@ -167,25 +159,48 @@ def probability_is(events: Numbers, p: Numbers, *, within: Numbers) -> Statistic
     """The chance of True is within `within` of `p`."""
     relation = _mean(MeanClaim.PROBABILITY, events, p, within, (0, 1), None)
     values = relation.batches[0]
-    if np.asarray(events).dtype != bool and not np.all((values == 0) | (values == 1) | np.isnan(values)):
+    if values.dtype != bool and not np.all((values == 0) | (values == 1) | (values != values)):
         raise StatementError("probability_is(events) needs True and False, as from x > 0. For numbers use mean_is.")
-    if np.any(abs(relation.value - 0.5) > 0.5 + _PROBABILITY_ROUNDING):
+    if np.any(abs(relation.value - 0.5) > 0.5 + max(_PROBABILITY_ROUNDING, relation.rounding.relative)):
         raise StatementError(f"probability_is(p={p!r}) must lie in [0, 1].")
     return relation
 
 
 def follows(samples: Numbers, law: Law, *, within: Numbers) -> StatisticalRelation:
     """The samples' CDF differs nowhere by `within` from `law`, which is a CDF or has `.cdf`."""
-    batch = _samples("follows", samples)
+    name = "follows"
+    batch = read_samples(name, samples)
     if not callable(getattr(law, "cdf", law)):
-        raise StatementError(f"follows(law={law!r}) needs a CDF, or an object with .cdf such as Normal(0, 1).")
-    return DistributionRelation("follows", (batch,), _within("follows", within, batch, is_probability=True), law)
+        raise StatementError(
+            f"follows(law={law!r}) needs a CDF, or an object with .cdf such as Normal(0, 1). "
+            "For a law of vectors, draw from it and write same_distribution(samples, draws, within=...)."
+        )
+    tolerance = _within(name, within, batch.shape[1:], is_probability=True)
+    return Following(name, (batch,), tolerance, Rounding.of(batch.dtype), law)
 
 
-def same_distribution(a: Numbers, b: Numbers, *, within: Numbers) -> StatisticalRelation:
-    """The CDFs of two samplers differ nowhere by `within`. The i-th samples of the two may depend on each other."""
+def same_distribution(a: Numbers, b: Numbers, *, within: Numbers, joint: bool = True) -> StatisticalRelation:
+    """The CDFs of two samplers differ nowhere by `within`. The two may depend on each other.
+
+    If a sample has several elements, that is claimed of each, and unless `joint` is false of their projections too.
+    """
     name = "same_distribution"
-    first, second = _samples(name, a), _samples(name, b)
+    first, second = read_samples(name, a), read_samples(name, b)
     if first.shape[1:] != second.shape[1:]:
         raise StatementError(f"{name}() got samples of different shapes, {first.shape[1:]} and {second.shape[1:]}.")
-    return DistributionRelation(name, (first, second), _within(name, within, first, is_probability=True), None)
+    if not isinstance(joint, bool | np.bool_):
+        raise StatementError(f"{name}(joint={joint!r}) must be True or False.")
+    tolerance = _within(name, within, first.shape[1:], is_probability=True)
+    return TwoSamplers(name, (first, second), tolerance, Rounding.of(first.dtype, second.dtype), bool(joint))
+
+
+def independent(x: Numbers, y: Numbers, *, within: float) -> StatisticalRelation:
+    """No projection of the pairs (x, y) has a CDF that differs by `within` from that of x and y drawn apart."""
+    name = "independent"
+    first, second = read_samples(name, x), read_samples(name, y)
+    if len(first) != len(second):
+        raise StatementError(f"{name}() got {len(first)} samples of x and {len(second)} of y: they must come in pairs.")
+    if np.ndim(within):
+        raise StatementError(f"{name}(within={within!r}) must be one number.")
+    # Both sides of the comparison are made of the same numbers, so their own rounding favours neither.
+    return Independence(name, (first, second), _within(name, within, (), is_probability=True), DOUBLE)

@@ -9,7 +9,7 @@ class Risks(NamedTuple):
     miss: float
     """The most chance of confirming one whose error is `within` or more."""
 
-    def shared_among(self, tests: int) -> "Risks":
+    def shared_among(self, tests: float) -> "Risks":
         """The risks for each of several tests that must all pass.
 
         They need not share `miss`: a false statement passes only if its one false part is confirmed.
@@ -18,3 +18,6 @@ class Risks(NamedTuple):
 
 
 DEFAULT_RISKS = Risks(false_alarm=1e-9, miss=1e-6)
+
+LEANING_RISK = 0.02
+"""About how often a true statement looks wrong enough to be worth more samples."""

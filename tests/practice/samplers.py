@@ -1,8 +1,9 @@
 """Right and wrong samplers, each with the size of the fixed test that has the same guarantee.
 
 That test refutes a true statement with chance α = 1e-9, and passes an error of δ with chance β = 1e-6. Its size is
-(s(√ln(2m/α) + √ln(1/β))/δ)² for m elements, where the deviation of an average of n samples has the tail exp(−n t²/s²):
-s = range/√2 by Hoeffding, √2·max_std by Catoni, 1/√2 for a CDF by Dvoretzky, Kiefer and Wolfowitz, and √2 for two.
+(s(√ln(2m/α) + √ln(1/β))/δ)² for m elements or projections, where the deviation of an average of n samples has the
+tail exp(−n t²/s²): s = range/√2 by Hoeffding, √2·max_std by Catoni, 1/√2 for a CDF by Dvoretzky, Kiefer and Wolfowitz,
+√2 for two, and 1/√2 + 1 for independence, whose second stream is half as long.
 """
 
 from collections.abc import Callable
@@ -11,7 +12,8 @@ from typing import NamedTuple
 import numpy as np
 from scipy import stats
 
-from identities import follows, mean_is, probability_is, same_distribution
+from identities import follows, independent, mean_is, probability_is, same_distribution
+from tests.practice.kernels import bivariate_normal, gibbs
 
 
 class Sampler(NamedTuple):
@@ -47,11 +49,23 @@ def law(name, true, claimed):
     return Sampler(name, function, claimed is None, fixed_size(0.5**0.5, 0.01))
 
 
-def pair(name, a, b, is_right):
+def pair(name, a, b, is_right, projections=1):
     def function(rng, size):
         return same_distribution(a(rng, size), b(rng, size), within=0.02)
 
-    return Sampler(name, function, is_right, fixed_size(2**0.5, 0.02))
+    return Sampler(name, function, is_right, fixed_size(2**0.5, 0.02, projections))
+
+
+def apart(name, correlation):
+    def function(rng, size):
+        x, noise = rng.normal(size=(2, size))
+        return independent(x, correlation * x + noise, within=0.02)
+
+    return Sampler(name, function, correlation == 0, fixed_size(0.5**0.5 + 1, 0.02, 10))
+
+
+def swept(bug):
+    return lambda rng, size: gibbs(rng, bivariate_normal(rng, size), bug)
 
 
 def dirichlet(rng, size):
@@ -82,4 +96,8 @@ SAMPLERS = [
     law("discrete law, off by one", stats.geom(0.3), stats.nbinom(1, 0.3)),
     pair("two samplers", largest_of_two, lambda rng, size: np.sqrt(rng.random(size)), True),
     pair("two samplers, one wrong", largest_of_two, lambda rng, size: rng.beta(2.5, 1, size), False),
+    pair("Gibbs sweep", swept(None), bivariate_normal, True, projections=12),
+    pair("Gibbs sweep, stale value", swept("stale value"), bivariate_normal, False, projections=12),
+    apart("independent pairs", 0),
+    apart("pairs with correlation 0.2", 0.2),
 ]

@@ -12,16 +12,11 @@ from typing import NamedTuple
 
 from identities.arithmetic.evaluation import FIRST_PRECISION
 from identities.checking.claims.outcomes import Gap, Obstacle, Outcome, Status, UnsettledInput
-from identities.domains.cells import LARGEST, Cell, Choices, Interval
+from identities.domains.cells import LARGEST, Choices, Interval, is_ordinary
 from identities.domains.points import Coordinate, Point, changed, key
 from identities.domains.space import Space
 from identities.domains.values import values_at
 
-ORDINARY = 1000
-"""A number is ordinary within this factor of 1, or of its range if that lies further out."""
-
-_WIDEST_ORDINARY_RANGE = 1e6
-"""A bounded range of reals up to this size is ordinary all the way up."""
 _DOUBLES = Interval(-LARGEST, LARGEST)
 _MAX_EXAMINED = 40
 _NEIGHBOUR_PAIRS = 2
@@ -35,21 +30,6 @@ _MARGIN_LOST_IN_FLOATS, _MARGIN_LOST_IN_INTEGRALS = 1e-9, 1e-25
 class Judged(NamedTuple):
     point: Point
     outcome: Outcome
-
-
-def _is_ordinary(x: float, cell: Cell) -> bool:
-    if type(cell) is Choices or x == 0:
-        return True
-    furthest = max(abs(cell.lo), abs(cell.hi))
-    largest = ORDINARY * max(1, abs(cell.clip(0)))
-    if not isinstance(cell, Interval):
-        return abs(x) <= largest
-    if furthest <= _WIDEST_ORDINARY_RANGE:
-        largest = furthest
-    least_distance = min(1, cell.hi - cell.lo) / ORDINARY
-    is_by_an_end = any(0 < abs(x - end) < least_distance for end in (cell.lo, cell.hi))
-    is_last_double = x in (cell.lo, cell.hi) and not float(x).is_integer() and x not in cell.closed_ends
-    return min(1, furthest) / ORDINARY <= abs(x) <= largest and not is_by_an_end and not is_last_double
 
 
 def _remoteness(coordinates: Sequence[Coordinate]) -> float:
@@ -72,7 +52,7 @@ class GapFinder:
             judged
             for judged in self._judged
             if judged.outcome.obstacle not in (None, Obstacle.FAINT)
-            and all(_is_ordinary(value, cell) for _, cell, value in self._space.coordinates(judged.point))
+            and all(is_ordinary(value, cell) for _, cell, value in self._space.coordinates(judged.point))
         ]
         suspects.sort(key=lambda suspect: _remoteness(self._space.coordinates(suspect.point)))
         for point, outcome in suspects[:_MAX_EXAMINED]:

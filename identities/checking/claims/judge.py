@@ -170,10 +170,7 @@ class Judge:
         )
 
     def _decide(self, returned: Sequence[Part], findings: Findings) -> Outcome:
-        for part in returned:
-            findings.note_used(part)
-        for _, line in findings.unused.values():
-            raise StatementError(f"The relation built at {line} checks nothing: return, yield or assert it.")
+        findings.check_all_used(returned, "return, yield or assert it")
         for i, part in enumerate(returned):
             if not isinstance(part, Relation) and not np.all(part):
                 element = tuple(np.argwhere(np.logical_not(part))[0].tolist())

@@ -1,7 +1,7 @@
-"""The values of its parameters at which a simulation is tried."""
+"""The order of a simulation's check: which values of its parameters are tried, and what they add up to."""
 
 import itertools
-import math
+import statistics
 from collections.abc import Hashable, Iterator, Mapping, Sequence
 from fractions import Fraction
 from random import Random
@@ -11,16 +11,26 @@ import numpy as np
 from identities.arithmetic.evaluation import outside_claims
 from identities.checking.search.shrinking import Shrinker
 from identities.checking.simulations.batches import Sampler
-from identities.checking.simulations.records import ParametersRejected, SimulationRecord, Trial
-from identities.checking.simulations.trial import Budget, run_trial
-from identities.domains.cells import Interval, Regime
-from identities.domains.drawing import REGIME_CYCLE, draw
+from identities.checking.simulations.progress import Progress
+from identities.checking.simulations.records import (
+    Blurred,
+    Confirmed,
+    OutOfSamples,
+    ParametersRejected,
+    SimulationRecord,
+    Trial,
+    Unfit,
+    Unsuspicious,
+)
+from identities.checking.simulations.screen import draw_parameters, screened_points
+from identities.checking.simulations.trial import Plan, Sampling
+from identities.domains.cells import Interval, is_ordinary
+from identities.domains.drawing import REGIME_CYCLE
 from identities.domains.kinds import Domain, Drawn
-from identities.domains.points import Point, as_box, key
+from identities.domains.points import Point, key
 from identities.domains.space import Space
-from identities.domains.values import Values, admit, as_python, values_at
-from identities.errors import Rejected
-from simulations.sequential.risks import DEFAULT_RISKS, Risks
+from identities.domains.values import Values, admit, as_python, sources, values_at
+from identities.errors import Rejected, StatementError
 
 MAX_SAMPLES = 3_000_000_000
 MAX_SECONDS = 600
@@ -28,117 +38,170 @@ MAX_SECONDS = 600
 DRAWS = 24
 """Values at which the simulation runs to a verdict."""
 MAX_ENUMERATED = 50
-SCREENED, SCREEN_SAMPLES = 50, 300
-"""More extreme values get a few samples each: too few to confirm anything, enough to show a gross fault."""
+GLANCE_SHARE, LEAST_GLANCE = 1 / 12, 64
+"""A screened value gets this share of the samples of a verdict, and more while the evidence leans against it."""
 SHRINK_TRIALS = 40
 
-_LEAST_SCREEN_SAMPLES = 100
 _ATTEMPTS_PER_DRAW = 100
 _LEAST_ACCEPTED_SHARE = 1 / 4
+_MOST_SKIPPED_PER_DRAW = 3
 _SHRINK_SAMPLES_FACTOR = 3
 """Simpler parameters must be refuted within this many times the samples."""
-_EXTREME = 1e150
-"""A sampler computes in doubles, so reals keep to sizes whose squares and reciprocals do not overflow."""
-_SCREEN_REGIMES = (Regime.WILD, Regime.SPREAD, Regime.SCALED)
+
+
+class _Stop(Exception):
+    """A trial has decided the verdict."""
+
+    def __init__(self, trial: Trial, point: Point | None = None) -> None:
+        self.trial, self.point = trial, point
 
 
 class SimulationCheck:
-    def __init__(self, space: Space, fixtures: Mapping[str, object], random: Random, effort: float) -> None:
+    def __init__(
+        self, space: Space, fixtures: Mapping[str, object], random: Random, effort: float, progress: Progress
+    ) -> None:
         self._space = space
         self._fixtures = fixtures
         self._random = random
         self._effort = effort
-        self._samples = 0
+        self._progress = progress
+        self._plan = Plan(space.statement.risks, MAX_SAMPLES * effort, MAX_SECONDS * effort)
+        self._samples = self._screened = 0
         self._confirmed: list[Trial] = []
+        self._skipped: list[Trial] = []
+        self._seen: set[Hashable] = set()
 
     def run(self, first: Sequence[Values], last: Sequence[Values]) -> SimulationRecord:
         """`first` and `last` are tried before and after the values that the check finds for itself."""
-        points = self._space.enumerate(MAX_ENUMERATED)
-        wanted = len(points) if points else max(1, round(DRAWS * self._effort))
-        screened = 0 if points else round(SCREENED * self._effort)
-        # Shrinking only follows a refutation, and so takes no share of the chance of a false one.
-        risks = DEFAULT_RISKS.shared_among(wanted + screened + len(first) + len(last))
-        for values, point in self._inputs(first, points, last, wanted + len(first)):
-            trial = self._try(values, risks)
-            if trial is None:
-                continue
-            if trial.verdict != "holds":
-                return self._failure(trial, point)
-            self._confirmed.append(trial)
-        if len(self._confirmed) < (1 if points else wanted * _LEAST_ACCEPTED_SHARE):
-            return SimulationRecord(Trial({}, ParametersRejected()), 0, self._samples)
-        if failure := self._screen(screened, risks):
-            return failure
+        false_alarm = self._space.statement.risks.false_alarm
+        try:
+            self._try_everything(first, last)
+        except _Stop as stop:
+            trial = stop.trial
+            if isinstance(trial.ending, Unfit) and not any(trial is skipped for skipped in self._skipped):
+                where = self._where(trial.values)
+                raise StatementError(
+                    f"{trial.ending.message} This was at {where}." if where else trial.ending.message
+                ) from None
+            if stop.point and trial.verdict == "refuted" and self._space.arguments:
+                trial = self._shrunk(trial, stop.point)
+            return SimulationRecord(trial, self._samples, false_alarm)
         longest = max(self._confirmed, key=lambda trial: trial.samples)
-        return SimulationRecord(longest, len(self._confirmed), self._samples)
+        return SimulationRecord(
+            longest, self._samples, false_alarm, tuple(self._confirmed), self._screened, len(self._skipped)
+        )
 
-    def _inputs(
-        self, first: Sequence[Values], points: list[Point] | None, last: Sequence[Values], enough: int
-    ) -> Iterator[tuple[Values, Point | None]]:
-        """Values, each with its point unless it is pinned."""
-        for values in first:
-            yield self._admit(values), None
-        drawn = map(self._draw, itertools.cycle(REGIME_CYCLE))
-        seen: set[Hashable] = set()
-        for point in points or itertools.islice(drawn, _ATTEMPTS_PER_DRAW * enough):
-            if len(self._confirmed) < enough and key(point) not in seen:
-                seen.add(key(point))
-                yield values_at(self._space, point), point
-        for values in last:
-            yield self._admit(values), None
+    def _try_everything(self, first: Sequence[Values], last: Sequence[Values]) -> None:
+        everything = self._space.enumerate(MAX_ENUMERATED)
+        wanted = len(everything) if everything else max(1, round(DRAWS * self._effort))
+        screened = [] if everything else screened_points(self._space, self._random, self._effort)
+        most_skipped = 0 if everything else _MOST_SKIPPED_PER_DRAW * wanted
+        settled = wanted + len(first) + len(last)
+        self._progress.total = settled + GLANCE_SHARE * len(screened)
+        # Shrinking only follows a refutation, and so takes no share of the chance of a false one.
+        risks = self._plan.risks.shared_among(settled + most_skipped + len(screened))
+        self._plan = self._plan._replace(risks=risks)
 
-    def _screen(self, count: int, risks: Risks) -> SimulationRecord | None:
-        """It spends at most half as many samples as confirming did."""
-        samples = min(SCREEN_SAMPLES, sum(trial.samples for trial in self._confirmed) // (2 * count + 1))
-        if samples < _LEAST_SCREEN_SAMPLES:
-            return None
-        for regime in itertools.islice(itertools.cycle(_SCREEN_REGIMES), count):
-            point = self._draw(regime)
-            trial = self._try(values_at(self._space, point), risks, samples)
-            if trial and trial.verdict == "refuted":
-                return self._failure(trial, point)
-        return None
+        self._settle_pinned(first)
+        if everything:
+            for point in everything:
+                self._take(self._try(values_at(self._space, point), self._plan), point, may_skip=False)
+        else:
+            self._settle_drawn(wanted, most_skipped)
+        self._settle_pinned(last)
+        if len(self._confirmed) < (1 if everything else wanted * _LEAST_ACCEPTED_SHARE):
+            raise _Stop(self._skipped[0] if self._skipped else Trial({}, ParametersRejected()))
+        self._screen(screened)
 
-    def _draw(self, regime: Regime) -> Point:
-        point = draw(self._space, self._random, regime)
-        tamed = {name: as_box(list(map(_tamed, box.flat)), box.shape) for name, box in point.items()}
-        return self._space.fit(tamed) or point
+    def _settle_pinned(self, pinned: Sequence[Values]) -> None:
+        for values in pinned:
+            trial = self._try(self._admit(values), self._plan)
+            if trial is None and any(values is example for example in self._space.statement.examples):
+                raise StatementError(f"assume() rejects @example({self._where(values)}), so it checks nothing.")
+            self._take(trial, None, may_skip=False)
+
+    def _settle_drawn(self, wanted: int, most_skipped: int) -> None:
+        enough = len(self._confirmed) + wanted
+        regimes = itertools.islice(itertools.cycle(REGIME_CYCLE), _ATTEMPTS_PER_DRAW * wanted)
+        for point in self._unseen(draw_parameters(self._space, self._random, regime) for regime in regimes):
+            self._take(self._try(values_at(self._space, point), self._plan), point, may_skip=True)
+            if len(self._confirmed) >= enough:
+                return
+            if len(self._skipped) >= most_skipped:
+                raise _Stop(self._skipped[0])
+
+    def _screen(self, points: Sequence[Point]) -> None:
+        glance = max(GLANCE_SHARE * statistics.mean(trial.samples for trial in self._confirmed), LEAST_GLANCE)
+        for point in self._unseen(iter(points)):
+            trial = self._try(values_at(self._space, point), self._plan._replace(glance=glance))
+            if trial and isinstance(trial.ending, Confirmed | Unsuspicious):
+                self._screened += 1
+            else:
+                self._take(trial, point, may_skip=True)
+            self._progress.advance(GLANCE_SHARE)
+
+    def _unseen(self, points: Iterator[Point]) -> Iterator[Point]:
+        for point in points:
+            if key(point) not in self._seen:
+                self._seen.add(key(point))
+                yield point
+
+    def _take(self, trial: Trial | None, point: Point | None, may_skip: bool) -> None:
+        """Count a trial, or stop at it."""
+        if trial is None:
+            return
+        if trial.verdict == "holds":
+            self._confirmed.append(trial)
+            self._progress.advance(1)
+            self._plan = self._plan._replace(expected=statistics.median(each.samples for each in self._confirmed))
+        elif may_skip and point and self._is_too_extreme(trial, point):
+            self._skipped.append(trial)
+        else:
+            raise _Stop(trial, point)
+
+    def _is_too_extreme(self, trial: Trial, point: Point) -> bool:
+        """Whether nothing can be shown at these values, through no fault of the statement."""
+        if isinstance(trial.ending, Unfit | OutOfSamples):
+            return not all(is_ordinary(value, cell) for _, cell, value in self._space.coordinates(point))
+        return isinstance(trial.ending, Blurred)
+
+    def _where(self, values: Values) -> str:
+        return ", ".join(f"{name}={text}" for name, text in sources(self._space, values).items())
 
     def _admit(self, values: Values) -> Values:
         exact = outside_claims(admit, self._space, values)
         return {n: values[n] if isinstance(self._space.domains[n], Drawn) else as_python(exact[n]) for n in exact}
 
-    def _try(self, values: Values, risks: Risks, samples: float | None = None) -> Trial | None:
+    def _try(self, values: Values, plan: Plan) -> Trial | None:
         """None if `assume` rejects the parameters."""
         statement = self._space.statement
         arguments = {name: _as_numpy(value, self._space.domains[name]) for name, value in values.items()}
         rng_name, size_name = statement.sampling_parameters
+        theirs, ours = np.random.default_rng(self._random.getrandbits(128)).spawn(2)
         sampler = Sampler(
             lambda rng, size: statement.function(**{rng_name: rng, size_name: size}, **self._fixtures, **arguments),
-            np.random.default_rng(self._random.getrandbits(128)),
+            theirs,
         )
-        budget = Budget(samples or MAX_SAMPLES * self._effort, MAX_SECONDS * self._effort)
+        work = 1 if plan.glance is None else GLANCE_SHARE
         try:
-            return run_trial(sampler, values, risks, budget)
+            return Sampling(sampler, plan._replace(spent=self._samples), ours).run(
+                values, lambda share: self._progress.show(share, work)
+            )
         except Rejected:
             return None
         finally:
             self._samples += sampler.samples
 
-    def _failure(self, trial: Trial, point: Point | None) -> SimulationRecord:
-        if point and trial.verdict == "refuted" and self._space.arguments:
-            trial = self._shrunk(trial, point)
-        return SimulationRecord(trial, 1, self._samples)
-
     def _shrunk(self, found: Trial, point: Point) -> Trial:
         """Simpler parameters that are refuted about as quickly, and in the same way."""
         simplest, trials_left = found, SHRINK_TRIALS
-        risks, samples = DEFAULT_RISKS.shared_among(SHRINK_TRIALS), _SHRINK_SAMPLES_FACTOR * found.samples
+        risks = self._space.statement.risks.shared_among(SHRINK_TRIALS)
+        plan = Plan(risks, _SHRINK_SAMPLES_FACTOR * found.samples, self._plan.max_seconds, found.samples)
 
         def fails(candidate: Point) -> bool:
             nonlocal simplest, trials_left
             trials_left -= 1
-            trial = self._try(values_at(self._space, candidate), risks, samples)
+            trial = self._try(values_at(self._space, candidate), plan)
             if trial is None or trial.verdict != "refuted" or bool(trial.summaries) != bool(found.summaries):
                 return False
             simplest = trial
@@ -146,12 +209,6 @@ class SimulationCheck:
 
         Shrinker(self._space, point, fails, lambda: trials_left <= 0).run(self._random, restarts=0)
         return simplest
-
-
-def _tamed(x: float) -> float:
-    if isinstance(x, int) or x == 0:
-        return x
-    return math.copysign(min(max(abs(x), 1 / _EXTREME), _EXTREME), x)
 
 
 def _as_numpy(value: object, domain: Domain) -> object:

@@ -1,39 +1,73 @@
 """What the checker says of a simulation. `reports` puts these into words."""
 
+import enum
 from dataclasses import dataclass
+from typing import NamedTuple, TypeAlias
 
 from identities.checking.exceptions import Raised
 from identities.domains.values import Values
 from identities.relations.statistical import MeanClaim
 from identities.result import Verdict
 from simulations.arrays import Floats
+from simulations.sequential.dependence import Dependence
 from simulations.sequential.distribution import Cdfs, Gap
 from simulations.sequential.mean import BrokenPremise
+
+Element: TypeAlias = tuple[int, ...]
+"""An index into one sample."""
+
+
+class Spread(NamedTuple):
+    max_std: float
+    std: float
+    """Of the samples."""
 
 
 @dataclass(frozen=True)
 class MeanSummary:
     """The worst element of a relation of means."""
 
-    element: tuple[int, ...]
+    element: Element
     claim: MeanClaim
     value: float
+    origin: float
+    """What was taken off the value and the estimates."""
     within: float
     counts: Floats
     """The samples at some of the looks. The last is the present."""
     estimates: Floats
     standard_errors: Floats
+    spread: Spread | None
+
+
+class Compared(enum.Enum):
+    """What the samples' law is compared with."""
+
+    WITH_LAW = enum.auto()
+    WITH_SAMPLER = enum.auto()
+    WITH_DRAWN_APART = enum.auto()
+
+
+class Term(NamedTuple):
+    """Of a projection."""
+
+    weight: float
+    argument: str
+    """Its name, where a relation's two arguments are different things."""
+    element: Element
 
 
 @dataclass(frozen=True)
 class DistributionSummary:
-    """The worst element of a relation of distributions."""
+    """The worst element or projection of a relation of distributions."""
 
-    element: tuple[int, ...]
-    has_law: bool
+    compared: Compared
+    terms: tuple[Term, ...]
     within: float
-    gap: Gap
-    cdfs: Cdfs
+    gap: Gap = Gap()  # noqa: RUF009
+    cdfs: Cdfs | None = None
+    origin: float = 0
+    """What was taken off the samples."""
 
 
 Summary = MeanSummary | DistributionSummary
@@ -45,16 +79,42 @@ class Confirmed:
 
 
 @dataclass(frozen=True)
+class Unsuspicious:
+    """A screened value showed nothing that was worth more samples."""
+
+
+@dataclass(frozen=True)
 class Contradicted:
     relation: int
-    false_alarm: float
+
+
+@dataclass(frozen=True)
+class DependentSamples:
+    """They would have refuted the relation, had they been independent."""
+
+    relation: int
+    dependence: Dependence
+
+
+@dataclass(frozen=True)
+class Blurred:
+    """Rounding keeps the relation from either verdict."""
+
+    relation: int
 
 
 @dataclass(frozen=True)
 class NanSamples:
-    element: tuple[int, ...]
+    element: Element
     count: int
     batch_size: int
+
+
+@dataclass(frozen=True)
+class Unfit:
+    """A number that the simulation states overflowed, or the law does not know its own CDF."""
+
+    message: str
 
 
 @dataclass(frozen=True)
@@ -73,7 +133,9 @@ class ParametersRejected:
     pass
 
 
-Ending = Confirmed | Contradicted | NanSamples | Raised | BrokenPremise | OutOfSamples | OutOfTime | ParametersRejected
+Refuting = Contradicted | NanSamples | Raised
+Undeciding = DependentSamples | Blurred | Unfit | BrokenPremise | OutOfSamples | OutOfTime | ParametersRejected
+Ending = Confirmed | Unsuspicious | Refuting | Undeciding
 
 
 @dataclass(frozen=True)
@@ -90,13 +152,16 @@ class Trial:
     def verdict(self) -> Verdict:
         if isinstance(self.ending, Confirmed):
             return "holds"
-        return "refuted" if isinstance(self.ending, Contradicted | NanSamples | Raised) else "undecided"
+        return "refuted" if isinstance(self.ending, Refuting) else "undecided"
 
 
 @dataclass(frozen=True)
 class SimulationRecord:
     trial: Trial
     """The one that failed, or else the longest."""
-    settled: int
-    """Values of the parameters that the verdict rests on."""
     samples: int
+    false_alarm: float
+    confirmed: tuple[Trial, ...] = ()
+    """If it holds, the values of the parameters that the verdict rests on."""
+    screened: int = 0
+    skipped: int = 0

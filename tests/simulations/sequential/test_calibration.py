@@ -6,9 +6,12 @@ import numpy as np
 import pytest
 from scipy import stats
 
-from simulations.sequential.distribution import DistributionTest, law_from_cdf
-from simulations.sequential.mean import BOTH_SIDES, BoundedMean, Bounds, MeanWithMaxStd
+from simulations.sequential.dependence import measure_dependence
+from simulations.sequential.distribution import DistributionTest
+from simulations.sequential.laws import Law
+from simulations.sequential.mean import BOTH_SIDES, BoundedMean, Bounds, MeanWithMaxStd, StatedMean
 from simulations.sequential.risks import DEFAULT_RISKS, Risks
+from simulations.sequential.rounding import DOUBLE
 
 RUNS, RATE = 2000, 0.05
 ALLOWED = stats.binom.ppf(0.999, RUNS, RATE)
@@ -49,7 +52,9 @@ def assert_calibrated(counts, error):
 def test_bounded_mean(law, error):
     (draw, mean), each = BOUNDED[law], np.ones(RUNS)
     test = BoundedMean(
-        (mean + 0.05 * error) * each, 0.05 * each, Bounds(0 * each, each), BOTH_SIDES, Risks(RATE * RUNS, RATE)
+        StatedMean((mean + 0.05 * error) * each, 0.05 * each, BOTH_SIDES, DOUBLE),
+        Bounds(0 * each, each),
+        Risks(RATE * RUNS, RATE),
     )
     assert_calibrated(ever(test, draw), error)
 
@@ -58,7 +63,9 @@ def test_bounded_mean(law, error):
 @pytest.mark.parametrize("law", UNBOUNDED)
 def test_mean_with_max_std(law, error):
     each = np.ones(RUNS)
-    test = MeanWithMaxStd(0.1 * error * each, 0.1 * each, each, BOTH_SIDES, Risks(RATE * RUNS, RATE))
+    test = MeanWithMaxStd(
+        StatedMean(0.1 * error * each, 0.1 * each, BOTH_SIDES, DOUBLE), each, Risks(RATE * RUNS, RATE)
+    )
     test._to_break = np.inf  # One run's broken premise would stop them all.
     assert_calibrated(ever(test, UNBOUNDED[law]), error)
 
@@ -72,29 +79,37 @@ STREAMS = {
     "uniform": (lambda rng, n, shift: [rng.random(n) + shift], lambda x: np.clip(x, 0, 1)),
     "coin": (lambda rng, n, shift: [1.0 * (rng.random(n) < 0.5 + shift)], lambda x: 0.5 * (x >= 0) + 0.5 * (x >= 1)),
     "two dependent samplers": (mirrored, None),
+    "a sampler and a part of it": (lambda rng, n, shift: [(x := rng.random(n)) + shift, x[: n[0] // 3]], None),
 }
 
 
 @pytest.mark.parametrize("error", [0, 1])
 @pytest.mark.parametrize("name", STREAMS)
 def test_distribution(name, error):
-    (draw, cdf), rng, counts = STREAMS[name], np.random.default_rng(0), np.zeros(2)
-    for _ in range(RUNS):
-        test = DistributionTest(0.25, cdf and law_from_cdf(cdf), Risks(RATE, RATE))
-        while not (test.refuted or test.confirmed):
-            test.update(*draw(rng, 16 + test.count // 2, 0.25 * error))
-        counts += test.refuted, test.confirmed
-    assert_calibrated(counts, error)
+    (draw, cdf), rng, refuted, confirmed = STREAMS[name], np.random.default_rng(0), False, False
+    test = DistributionTest(np.full(RUNS, 0.25), cdf and Law(cdf), DOUBLE, Risks(RATE * RUNS, RATE))
+    while not np.all(refuted | confirmed):
+        test.update(*draw(rng, (16 + test.count // 2, RUNS), 0.25 * error))
+        refuted, confirmed = refuted | test.refuted, confirmed | test.confirmed
+    assert_calibrated((refuted.sum(), confirmed.sum()), error)
+
+
+def test_independent_samples_seldom_look_dependent():
+    rng = np.random.default_rng(0)
+    draws = [rng.normal, lambda size: 1.0 * (rng.random(size) < 0.005), lambda size: np.sort(rng.random(size))]
+    findings = [f for draw in draws for _ in range(300) for f in measure_dependence([draw(size=32) for _ in range(16)])]
+    assert not any(finding.is_plain for finding in findings)
+    assert np.mean([finding.chance < RATE for finding in findings]) < 1.5 * RATE
 
 
 def test_memory_does_not_grow_with_the_samples():
     rng, one = np.random.default_rng(0), np.ones(1)
-    mean = BoundedMean(one / 2, one / 1e5, Bounds(0 * one, one), BOTH_SIDES, DEFAULT_RISKS)
-    distribution = DistributionTest(0.01, law_from_cdf(lambda x: x), DEFAULT_RISKS)
+    mean = BoundedMean(StatedMean(one / 2, one / 1e5, BOTH_SIDES, DOUBLE), Bounds(0 * one, one), DEFAULT_RISKS)
+    distribution = DistributionTest(one / 100, Law(lambda x: x), DOUBLE, DEFAULT_RISKS)
     tracemalloc.start()
     for _ in range(200):
         mean.update(batch := rng.random((50_000, 1)))
-        distribution.update(batch[:, 0])
+        distribution.update(batch)
     peak = tracemalloc.get_traced_memory()[1]
     tracemalloc.stop()
     assert peak < 8e6 < 8 * mean.count / 5

@@ -1,0 +1,112 @@
+"""Values of a simulation's parameters: drawn at random, or spread over each range and its extremes."""
+
+import itertools
+import math
+from collections import defaultdict
+from collections.abc import Callable, Iterator
+from random import Random
+
+from identities.domains.cells import FAR, Cell, Integers, Interval, Regime
+from identities.domains.drawing import draw
+from identities.domains.points import Place, Point, as_box
+from identities.domains.space import Space
+
+STRATA = 60
+"""Each range is cut into so many parts, and a value is drawn from each. So any twentieth of it gets two or more."""
+MAGNITUDES = 48
+"""Values at which one parameter has an unusual size. The parameters share them."""
+WILD = 16
+"""Values at which any may."""
+
+_EXTREME_DECADES = 150
+_EXTREME = 10.0**_EXTREME_DECADES
+"""A sampler computes in doubles, so reals keep to sizes whose squares and reciprocals do not overflow."""
+_ORDINARY_DECADES = (-2, 3)
+"""A range without an end is spread over these orders of magnitude."""
+_CROWDING = 3
+"""Exponents are spread as this power of an even share, so that more of them are near 0."""
+_WILD_REGIMES = (Regime.WILD, Regime.SPREAD, Regime.SCALED)
+
+
+def _tamed(x: float) -> float:
+    if isinstance(x, int) or x == 0:
+        return x
+    return math.copysign(min(max(abs(x), 1 / _EXTREME), _EXTREME), x)
+
+
+def _tamed_point(space: Space, point: Point) -> Point:
+    return space.fit({name: as_box(list(map(_tamed, box.flat)), box.shape) for name, box in point.items()}) or point
+
+
+def draw_parameters(space: Space, random: Random, regime: Regime) -> Point:
+    return _tamed_point(space, draw(space, random, regime))
+
+
+def _from_an_anchor(cell: Cell, share: float, decades: Callable[[float], float]) -> float:
+    """The share picks 0 or an end to start from, and what is left of it the order of magnitude of the distance."""
+    anchors = list(dict.fromkeys(Interval(cell.lo, cell.hi).anchors()))
+    place, rest = divmod(share * len(anchors), 1)
+    at, way = anchors[int(place)]
+    room = cell.hi - at if way > 0 else at - cell.lo
+    distance = 10 ** decades(rest)
+    if distance > room:  # Fold it back, so that these values do not all fall on the far end.
+        distance = room * room / distance
+    return cell.clip(at + way * distance)
+
+
+def _evenly(cell: Cell, share: float) -> float:
+    if cell.hi - cell.lo >= FAR:
+        least, most = _ORDINARY_DECADES
+        return _from_an_anchor(cell, share, lambda rest: least + (most - least) * rest)
+    if isinstance(cell, Integers):
+        return cell.clip(cell.lo + math.floor(share * (cell.hi - cell.lo + 1)))
+    return cell.clip(cell.lo + share * (cell.hi - cell.lo))
+
+
+def _by_magnitude(cell: Cell, share: float) -> float:
+    if isinstance(cell, Integers):
+        return _from_an_anchor(cell, share, lambda rest: rest * math.log10(cell.hi - cell.lo + 1))
+    return _from_an_anchor(cell, share, lambda rest: _EXTREME_DECADES * (2 * rest - 1) ** _CROWDING)
+
+
+def _point(space: Space, value: Callable[[Place, Cell], float]) -> Point | None:
+    """None if the integers that come first leave a later range empty."""
+    point: Point = {}
+    for name in space.domains:
+        cell, shape = space.layout(name, point)
+        if cell.lo > cell.hi:
+            return None
+        positions = itertools.product(*map(range, shape))
+        point[name] = as_box([value(Place(name, position), cell) for position in positions], shape)
+    return _tamed_point(space, point)
+
+
+def _latin_hypercube(space: Space, random: Random, count: int) -> Iterator[Point | None]:
+    orders: dict[Place, list[int]] = defaultdict(lambda: random.sample(range(count), count))
+    for i in range(count):
+        yield _point(space, lambda place, cell: _evenly(cell, (orders[place][i] + random.random()) / count))  # noqa: B023
+
+
+def _with_one_unusual(space: Space, random: Random, name: str, unusual: Callable[[Cell], float]) -> Point | None:
+    """The other parameters stay ordinary, so that their rounding cannot hide a fault."""
+    return _point(space, lambda place, cell: unusual(cell) if place.name == name else _evenly(cell, random.random()))
+
+
+def _unusual_points(space: Space, random: Random, count: int) -> Iterator[Point | None]:
+    each = math.ceil(count / len(space.domains))
+    for name in space.domains:
+        yield _with_one_unusual(space, random, name, lambda cell: cell.lo)
+        yield _with_one_unusual(space, random, name, lambda cell: cell.hi)
+        for i in range(each):
+            share = (i + random.random()) / each
+            yield _with_one_unusual(space, random, name, lambda cell: _by_magnitude(cell, share))  # noqa: B023
+
+
+def screened_points(space: Space, random: Random, effort: float) -> list[Point]:
+    regimes = itertools.islice(itertools.cycle(_WILD_REGIMES), round(WILD * effort))
+    points = [
+        *_latin_hypercube(space, random, round(STRATA * effort)),
+        *_unusual_points(space, random, round(MAGNITUDES * effort)),
+        *(draw_parameters(space, random, regime) for regime in regimes),
+    ]
+    return [point for point in points if point]
