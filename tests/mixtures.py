@@ -47,7 +47,7 @@ class Shape:
         """Exactly `steps` plain steps from `start`, for our estimators and for scikit-learn's."""
         options = {"n_components": self.components, "weights_init": start[0], "tol": 0, "max_iter": steps}
         if not self.is_gaussian:
-            return options | {"probabilities_init": start[1]}
+            return options | {"probabilities_init": start[1], "alpha": 0}
         precisions = np.linalg.inv(start[2]) if self.family in ("full", "tied") else 1 / start[2]
         given = {"means_init": start[1], "precisions_init": precisions, "reg_covar": 0}
         return options | given | {"covariance_type": self.family}

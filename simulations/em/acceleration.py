@@ -25,9 +25,9 @@ class Extrapolator:
         self._seen: deque[tuple[Floats, Floats]] = deque(maxlen=_MEMORY + 1)
         self._reach = self._used = _FIRST_REACH
 
-    def observe(self, point: float | Floats, image: float | Floats) -> None:
+    def observe(self, point: Floats, image: Floats) -> None:
         """Record that F(point) = image."""
-        self._seen.append((np.ravel(point), np.ravel(image - point)))
+        self._seen.append((point, image - point))
 
     def propose(self) -> Floats | None:
         """A flat guess at the fixed point, from the last point observed. None if the steps show nothing."""

@@ -2,30 +2,26 @@
 
 import math
 from collections.abc import Callable
-from typing import Generic, NamedTuple, TypeVar
+from typing import Generic, NamedTuple, TypeVar, cast
 
 import numpy as np
 
 from simulations.arrays import Floats
 from simulations.em.acceleration import Extrapolator
+from simulations.em.flat import Nested, flatten, shaped_like
+from simulations.em.stopping import Progress, judge_step
 
-Parameters = TypeVar("Parameters", bound=float | Floats)
+Parameters = TypeVar("Parameters", bound=Nested)
 Statistics = TypeVar("Statistics")
 
 TOLERANCE = 1e-8
 MAX_PASSES = 10_000
 
-_ROUNDING = 4e-16
-"""A gain under this share of the objective is no gain."""
-_LOST_DIGITS = 1e-7
-"""A plain step that falls by more than this share of the objective is no EM step, and ends the run unconverged."""
-_SLOW = 0.2
-"""Extrapolation begins once a step gains this share of the step before."""
-_AITKEN_SAFETY = 10
-"""Aitken's estimate must be this many times below the tolerance, since the rate of convergence may yet slow."""
 _LEAST_RECENT, _RECENT_DIVISOR = 3, 5
 """The recent part of a trace is its last fifth, and at least three steps."""
 _PASSES_PER_LEAP = 2
+_WILD = 2
+"""A guess is wild if the plain step from it is this many times as long as the leap to it."""
 
 
 class OutsideModel(ValueError):
@@ -41,6 +37,54 @@ class Run(NamedTuple, Generic[Parameters]):
     converged: bool
 
 
+class Step(NamedTuple, Generic[Parameters]):
+    """A point's objective, and where a plain step leads from it."""
+
+    objective: float
+    following: Parameters
+
+
+class Pace(NamedTuple):
+    """What `judge_step` needs to know of a run so far."""
+
+    objective: float
+    gain: float
+    tol: float
+    accelerate: bool
+
+
+class Stride(NamedTuple, Generic[Parameters]):
+    """Some plain steps in a row, each of which `judge_step` found steady."""
+
+    objectives: list[float]
+    point: Parameters
+    """The last that was scored."""
+    following: Parameters
+
+
+class Steps(Generic[Parameters]):
+    """A model, as the driver sees it. Neither method changes what it is given."""
+
+    def step(self, point: Parameters) -> Step[Parameters]:
+        """Outside the model, it gives the objective −∞ or NaN, or raises `ValueError` or `ArithmeticError`."""
+        raise NotImplementedError
+
+    def stride(self, point: Parameters, pace: Pace, most: int) -> Stride[Parameters] | None:
+        """Up to `most` steps from the point, for a model that can take them faster than one by one."""
+        return None
+
+
+class _TwoSteps(Steps[Parameters], Generic[Parameters, Statistics]):
+    def __init__(
+        self, e_step: Callable[[Parameters], tuple[float, Statistics]], m_step: Callable[[Statistics], Parameters]
+    ) -> None:
+        self._e_step, self._m_step = e_step, m_step
+
+    def step(self, point: Parameters) -> Step[Parameters]:
+        objective, statistics = self._e_step(point)
+        return Step(objective, self._m_step(statistics) if objective > -math.inf else point)
+
+
 def run_em(
     e_step: Callable[[Parameters], tuple[float, Statistics]],
     m_step: Callable[[Statistics], Parameters],
@@ -50,7 +94,7 @@ def run_em(
     max_iter: int = MAX_PASSES,
     accelerate: bool = True,
 ) -> Run[Parameters]:
-    """Climb from `start`, a float or an array, until the gain still to come is estimated at under `tol`.
+    """Climb from `start`, a float, an array or a tuple of those, until the gain to come is estimated at under `tol`.
 
     `e_step(parameters)` returns the objective there and the expected statistics; `m_step(statistics)` returns the next
     parameters. An extrapolated point may lie outside the model: `e_step` may then return −inf or NaN, or raise
@@ -59,100 +103,119 @@ def run_em(
     """
     if not (tol >= 0 and max_iter >= 0):
         raise ValueError(f"tol={tol!r} and max_iter={max_iter!r} must be at least 0.")
-    climb = _Climb(e_step, m_step, start, tol, max_iter, accelerate)
-    converged = climb.run()
-    return Run(climb.point, climb.trace, climb.passes, converged)
+    return climb(_TwoSteps(e_step, m_step), start, tol, max_iter, accelerate)
 
 
-class _Step(NamedTuple, Generic[Parameters]):
-    """A point's objective, and where a plain step leads from it."""
+def climb(steps: Steps[Parameters], start: Parameters, tol: float, max_iter: int, accelerate: bool) -> Run[Parameters]:
+    """As `run_em`."""
+    run = _Climb(steps, start, float(tol), max_iter, bool(accelerate))
+    converged = run.to_the_end()
+    return Run(run.point, run.trace, run.passes, converged)
 
-    objective: float
-    following: Parameters
 
-
-class _Climb(Generic[Parameters, Statistics]):
+class _Climb(Generic[Parameters]):
     def __init__(
-        self,
-        e_step: Callable[[Parameters], tuple[float, Statistics]],
-        m_step: Callable[[Statistics], Parameters],
-        start: Parameters,
-        tol: float,
-        max_iter: int,
-        accelerate: bool,
+        self, steps: Steps[Parameters], start: Parameters, tol: float, max_iter: int, accelerate: bool
     ) -> None:
-        self._e_step, self._m_step = e_step, m_step
+        self._steps = steps
         self._tol, self._max_iter, self._accelerate = tol, max_iter, accelerate
-        objective, statistics = e_step(start)
-        if not objective > -math.inf:
-            raise OutsideModel(f"The objective at the start is {objective}.")
-        self.point, self.trace, self.passes = start, [objective], 0
-        self._following = m_step(statistics)
+        self.point = self._following = start
+        self.trace: list[float] = []
+        self.passes = -1  # The pass that scores the start does not count.
+        self._extrapolator: Extrapolator | None = None
 
-    def run(self) -> bool:
+    def to_the_end(self) -> bool:
         """Whether it converged."""
-        tol, extrapolator, last_gain = self._tol, None, math.nan
         while self.passes < self._max_iter:
-            objective, statistics = self._e_step(self._following)
-            self.passes += 1
-            if not objective > -math.inf:
-                raise OutsideModel(f"The objective became {objective} at step {self.passes}.")
-            gain = objective - self.trace[-1]
-            if gain < -_LOST_DIGITS * (abs(objective) + 1) and (tol or self._accelerate):
+            if self._extrapolator is None:
+                self._stride()
+                if self.passes >= self._max_iter:
+                    break
+            progress = self._plain_step()
+            if progress is Progress.FELL:
                 return False
-            if gain < 0 and tol:
+            if progress is Progress.ARRIVED or progress is Progress.OVERSHOT:
                 return True
-            self.point, self._following = self._following, self._m_step(statistics)
-            self.trace.append(objective)
-            if tol and gain <= _ROUNDING * abs(objective):
-                return True
-            if extrapolator is None:
-                if tol and _gain_to_come(gain, last_gain) < tol / _AITKEN_SAFETY:
-                    return True
-                if self._accelerate and gain > _SLOW * last_gain:
-                    extrapolator = Extrapolator()
-                last_gain = gain
-            if extrapolator is not None:
-                self._leap_while_it_helps(extrapolator)
+            if progress is Progress.SLOW:
+                self._extrapolator = Extrapolator()
+            if self._extrapolator is not None:
+                self._leap_while_it_helps(self._extrapolator)
                 if self._has_settled():
                     return True
         return False
 
+    def _pace(self) -> Pace:
+        """Extrapolated gains are too uneven to compare with the next."""
+        trace = self.trace
+        gain = trace[-1] - trace[-2] if len(trace) > 1 and self._extrapolator is None else math.nan
+        return Pace(trace[-1] if trace else math.nan, gain, self._tol, self._accelerate)
+
+    def _stride(self) -> None:
+        if stride := self._steps.stride(self._following, self._pace(), self._max_iter - self.passes):
+            self.point, self._following = stride.point, stride.following
+            self.trace += stride.objectives
+            self.passes += len(stride.objectives)
+
+    def _plain_step(self) -> Progress:
+        (objective, following), pace = self._steps.step(self._following), self._pace()
+        self.passes += 1
+        progress = judge_step(objective, objective - pace.objective, pace.gain, self._tol, self._accelerate)
+        if progress is Progress.OUTSIDE:
+            when = f"became {objective} at step {self.passes}" if self.trace else f"at the start is {objective}"
+            raise OutsideModel(f"The objective {when}.")
+        if progress is not Progress.FELL and progress is not Progress.OVERSHOT:
+            self.point, self._following = self._following, following
+            self.trace.append(objective)
+        return progress
+
     def _has_settled(self) -> bool:
-        """Extrapolated gains are too uneven for Aitken's estimate. Those of the recent past stand in for it."""
+        """The gains of the recent past stand in for Aitken's estimate."""
         span = max(_LEAST_RECENT, len(self.trace) // _RECENT_DIVISOR)
         return len(self.trace) > span and self.trace[-1] - self.trace[-1 - span] < self._tol
 
     def _leap_while_it_helps(self, extrapolator: Extrapolator) -> None:
-        extrapolator.observe(self.point, self._following)
+        extrapolator.observe(flatten(self.point), flatten(self._following))
         while self.passes + _PASSES_PER_LEAP <= self._max_iter and not self._has_settled():
-            flat_guess = extrapolator.propose()
-            if flat_guess is None:
+            guess = extrapolator.propose()
+            if guess is None:
                 return
-            # One plain step brings the guess back into the model, and a second scores where that landed.
-            guess: Parameters = flat_guess.reshape(np.shape(self.point))[()]  # type: ignore[assignment]
-            first = self._try_step(guess)
-            second = None if first is None else self._try_step(first.following)
-            if first is None or second is None or not second.objective > self.trace[-1]:
+            with np.errstate(all="ignore"):
+                has_landed = self._leap(guess, extrapolator)
+            if not has_landed:
                 extrapolator.failed()
                 return
             extrapolator.succeeded()
-            extrapolator.observe(guess, first.following)
-            extrapolator.observe(first.following, second.following)
-            self.point, self._following = first.following, second.following
-            self.trace.append(second.objective)
 
-    def _try_step(self, point: Parameters) -> _Step[Parameters] | None:
+    def _leap(self, guess: Floats, extrapolator: Extrapolator) -> bool:
+        """One plain step brings the guess back into the model, and a second scores where that landed."""
+        first = self._try_step(cast(Parameters, shaped_like(self.point, guess.copy())))
+        if first is None:
+            return False
+        landing = flatten(first.following)
+        # Far out, the objective may be all rounding, and so is no guide.
+        if not _squared_length(landing - guess) <= _WILD**2 * _squared_length(guess - flatten(self.point)):
+            return False
+        second = self._try_step(first.following)
+        if second is None or not self.trace[-1] < second.objective < math.inf:
+            return False
+        beyond = flatten(second.following)
+        if not np.isfinite(beyond).all():
+            return False
+        extrapolator.observe(guess, landing)
+        extrapolator.observe(landing, beyond)
+        self.point, self._following = first.following, second.following
+        self.trace.append(second.objective)
+        return True
+
+    def _try_step(self, point: Parameters) -> Step[Parameters] | None:
         """None if the point lies outside the model."""
         self.passes += 1
         try:
-            with np.errstate(all="ignore"):
-                objective, statistics = self._e_step(point)
-                return _Step(objective, self._m_step(statistics)) if objective > -math.inf else None
+            step = self._steps.step(point)
         except (ValueError, ArithmeticError):
             return None
+        return step if step.objective > -math.inf else None
 
 
-def _gain_to_come(gain: float, last_gain: float) -> float:
-    """Aitken's estimate: the gain of this step and all later ones, if they go on shrinking at this rate."""
-    return gain / (1 - gain / last_gain) if gain < last_gain else math.inf
+def _squared_length(x: Floats) -> float:
+    return float(np.einsum("i,i", x, x))

@@ -4,35 +4,35 @@ Pickles name this module and the estimators' attributes, so neither may change.
 """
 
 import warnings
-from collections.abc import Callable
 from numbers import Integral, Real
 from typing import ClassVar, Literal
 
 import numpy as np
 from numpy.typing import ArrayLike
-from sklearn.utils import ClassifierTags, Tags
 
 from simulations.arrays import Floats, Indices
-from simulations.mixtures.data.rows import Data
-from simulations.mixtures.data.subsample import Subsample
-from simulations.mixtures.data.validation import check_initial
-from simulations.mixtures.families import multinomial
+from simulations.mixtures.count_mixture import CountMixture
+from simulations.mixtures.data.rows import Data, Rows
+from simulations.mixtures.data.subsample import is_small
+from simulations.mixtures.data.validation import check_attribute, check_initial
+from simulations.mixtures.families.counts import dirichlet, multinomial
+from simulations.mixtures.families.counts.dirichlet import DirichletMultinomials
+from simulations.mixtures.families.counts.multinomial import Multinomials
+from simulations.mixtures.families.counts.smoothing import unit_count
 from simulations.mixtures.families.family import GivenStart, Scorer
-from simulations.mixtures.families.gaussian import collapse, gaussians
-from simulations.mixtures.families.gaussian.coordinates import Coordinates, coordinates_for
+from simulations.mixtures.families.gaussian import gaussians, public
+from simulations.mixtures.families.gaussian.coordinates import coordinates_for
 from simulations.mixtures.families.gaussian.covariance import Covariance
 from simulations.mixtures.families.gaussian.gaussians import Gaussians
 from simulations.mixtures.families.gaussian.starts import RECIPES, StartKind
-from simulations.mixtures.families.gaussian.steps import make_scorer
-from simulations.mixtures.families.multinomial import Multinomials
-from simulations.mixtures.mixture import Mixture, RandomState
+from simulations.mixtures.kernels.rising import LEAST
+from simulations.mixtures.mixture import LEAST_SAMPLE, Mixture, RandomState
 from simulations.mixtures.restarts.race import Fit
 from simulations.private import Interval, StrOptions
 
-# The rows of the sample on which starts are tried: at least so many in all, for each column, and for each component.
-_SAMPLE = 2000
+# The rows of the sample on which starts are tried: at least so many for each column, and for each component.
 _ROWS_PER_COLUMN = 10
-_ROWS_PER_GAUSSIAN, _ROWS_PER_FULL_GAUSSIAN_AND_COLUMN, _ROWS_PER_MULTINOMIAL = 60, 12, 200
+_ROWS_PER_GAUSSIAN, _ROWS_PER_FULL_GAUSSIAN_AND_COLUMN = 60, 12
 
 
 class CollapseWarning(UserWarning):
@@ -45,7 +45,7 @@ class GaussianMixture(Mixture[Gaussians]):
     Parameters that differ from it:
 
     - `tol`: the gain in total log-likelihood that may be left to come. 0 makes exactly `max_iter` passes.
-    - `reg_covar`: the least variance in any direction. "auto" follows the data's units; 0 is no floor at all.
+    - `reg_covar`: the least variance in any direction. "auto" follows the data's units and rounding; 0 is none.
     - `n_init`: the number of starts, of which only the best are finished. "auto" takes 4 to 100, by their cost.
     - `init_params`: "auto" mixes several kinds of start.
     - `accelerate`: extrapolate when EM is slow. The objective still never falls.
@@ -113,11 +113,16 @@ class GaussianMixture(Mixture[Gaussians]):
         each = _ROWS_PER_GAUSSIAN
         if self._kind is Covariance.FULL:
             each = max(each, _ROWS_PER_FULL_GAUSSIAN_AND_COLUMN * (width + 1))
-        return int(max(_SAMPLE, _ROWS_PER_COLUMN * width, self.n_components * each))
+        return int(max(LEAST_SAMPLE, _ROWS_PER_COLUMN * width, self.n_components * each))
 
-    def _family(self, width: int, sample: Callable[[], Subsample]) -> Gaussians:
-        coordinates = coordinates_for(sample().x, self._kind, None if self.reg_covar == "auto" else self.reg_covar)
-        return Gaussians(self._kind, self.n_components, coordinates, self.init_params)
+    def _family(self, rows: Rows, sample: Rows, rng: np.random.Generator) -> Gaussians:
+        least_variance = None if self.reg_covar == "auto" else self.reg_covar
+        is_whole = is_small(rows, self._sample_size(rows.width))
+        coordinates = coordinates_for(rows, sample, is_whole, self._kind, self.n_components, least_variance)
+        family = Gaussians(self._kind, self.n_components, coordinates, self.init_params)
+        if any(given is None for given in (self.weights_init, self.means_init, self.precisions_init)):
+            family.fit_pilot(sample, rng)
+        return family
 
     def _given_start(self, family: Gaussians, width: int, weights: Floats | None) -> GivenStart:
         means, precisions = self.means_init, self.precisions_init
@@ -129,20 +134,26 @@ class GaussianMixture(Mixture[Gaussians]):
             check_initial("precisions_init", precisions, self._kind.public_shape(self.n_components, width)),
         )
 
-    def _store(self, family: Gaussians, fit: Fit, total_weight: float) -> None:
+    def _weights(self, family: Gaussians, theta: Floats) -> Floats:
+        return family.packing.weights(theta)
+
+    def _store(self, family: Gaussians, fit: Fit, order: Indices, total_weight: float) -> None:
         kind, scale = self._kind, family.coordinates.scale
-        parts = family.packing.unpack(fit.parameters)
-        factor = family.packing.factor(fit.parameters) / (scale[:, None] if kind.has_matrices else scale)
-        self.weights_ = parts.weights
-        self.means_ = family.coordinates.centre + parts.means * scale
-        self.covariances_ = kind.public(parts.covariances * kind.unit(scale)).copy()
-        self.precisions_cholesky_ = kind.public(factor).copy()
-        self.precisions_ = kind.public(factor @ factor.mT if kind.has_matrices else factor**2).copy()
-        self.log_likelihood_ = fit.trace[-1]
+        parts, factor = family.packing.unpack(fit.parameters), family.packing.factor(fit.parameters)
+        self.log_likelihood_ = fit.trace[-1] - family.log_prior(fit.parameters, factor)
         self.lower_bounds_ = self.trace_[1:] / total_weight
         self.lower_bound_ = self.log_likelihood_ / total_weight
-        collapsed = collapse.collapsed(family.packing, parts)
-        if len(collapsed):
+
+        own = np.zeros(1, dtype=np.intp) if kind.is_shared else order
+        factor = factor[own] / (scale[:, None] if kind.has_matrices else scale)
+        self.means_ = family.coordinates.centre + parts.means[order] * scale
+        self.covariances_ = kind.public(parts.covariances[own] * kind.unit(scale)).copy()
+        self.precisions_cholesky_ = kind.public(factor).copy()
+        self.precisions_ = kind.public(factor @ factor.mT if kind.has_matrices else factor**2).copy()
+
+        collapsed = np.flatnonzero(np.isin(own, family.collapsed(parts)))
+        self.collapsed_ = bool(len(collapsed))
+        if self.collapsed_:
             which = "The shared covariance" if kind.is_shared else f"Component {collapsed.tolist()}"
             message = (
                 f"{which} collapsed onto a point or a plane of repeated values. The covariance floor sets its "
@@ -150,45 +161,42 @@ class GaussianMixture(Mixture[Gaussians]):
             )
             warnings.warn(message, CollapseWarning, stacklevel=3)
 
-    def _scorer(self) -> Scorer:
-        (k, d), centre = self.means_.shape, self.weights_ @ self.means_
-        theta = np.concatenate([np.sqrt(self.weights_), (self.means_ - centre).ravel()])
-        factor = np.array(self._kind.stacked(self.precisions_cholesky_, d), dtype=float, order="C")
-        return make_scorer(self._kind, Coordinates(centre, np.ones(d), np.zeros(d)), theta, k, factor)
+    def _scorer(self, width: int) -> Scorer:
+        weights = self._checked_weights()
+        means = check_attribute("means_", self.means_, (len(weights), width))
+        return public.scorer_of(self._kind, weights, means, self.precisions_cholesky_)
 
     def _n_parameters(self) -> int:
-        k, d = self.means_.shape
+        k, d = np.shape(self.means_)
         return self._kind.free_parameters(k, d) + k * d + k - 1
 
     def sample(self, n_samples: int = 1) -> tuple[Floats, Indices]:
         """Rows drawn from the fitted mixture, and the component of each."""
         rng, labels = self._draw_labels(n_samples)
-        kind, d = self._kind, self.means_.shape[1]
-        factors, x = kind.stacked(self.precisions_cholesky_, d), rng.standard_normal((n_samples, d))
-        for k, mean in enumerate(self.means_):
-            own, factor = slice(*np.searchsorted(labels, [k, k + 1])), factors[0 if kind.is_shared else k]
-            x[own] = mean + (x[own] @ np.linalg.inv(factor) if kind.has_matrices else x[own] / factor)
-        return x, labels
+        means = check_attribute("means_", self.means_, (len(self.weights_), None))
+        return public.draw_rows(self._kind, means, self.covariances_, labels, rng), labels
 
 
-class MultinomialMixture(Mixture[Multinomials]):
+class MultinomialMixture(CountMixture[Multinomials]):
     """A mixture of multinomial laws, for rows of counts, dense or sparse. The rows' totals may differ.
 
-    `alpha` is the pseudo-count of a Dirichlet prior on each component's chances; 0 is maximum likelihood.
-    `probabilities_init` has a row for each component. The other parameters are as in `GaussianMixture`.
+    `alpha` is added to each component's count of each outcome. "auto" chooses it from the data and keeps it in
+    `alpha_`; 0 is maximum likelihood. `probabilities_init` has a row for each component. The other parameters are as
+    in `GaussianMixture`.
     """
 
-    _takes_counts = True
     _constraints: ClassVar[dict[str, list[object]]] = Mixture._constraints | {
-        "alpha": [Interval(Real, 0, None, closed="left")],
+        "alpha": [Interval(Real, 0, None, closed="left"), StrOptions({"auto"})],
         "probabilities_init": ["array-like", None],
     }
+
+    alpha_: float
 
     def __init__(
         self,
         n_components: int = 2,
         *,
-        alpha: float = 0,
+        alpha: float | Literal["auto"] = "auto",
         tol: float = 1e-4,
         max_iter: int = 10_000,
         n_init: int | Literal["auto"] = "auto",
@@ -209,21 +217,8 @@ class MultinomialMixture(Mixture[Multinomials]):
         self.accelerate = accelerate
         self.verbose = verbose
 
-    def __sklearn_tags__(self) -> Tags:
-        tags = super().__sklearn_tags__()
-        tags.input_tags.sparse = tags.input_tags.positive_only = True
-        # scikit-learn's checks read this to learn the width of `predict_proba`, for any estimator of sparse data.
-        tags.classifier_tags = ClassifierTags(multi_class=self.n_components != 2)
-        return tags
-
-    def _work(self, x: Data) -> float:
-        return multinomial.work_per_row(x, self.n_components)
-
-    def _sample_size(self, width: int) -> int:
-        return int(max(_SAMPLE, self.n_components * _ROWS_PER_MULTINOMIAL))
-
-    def _family(self, width: int, sample: Callable[[], Subsample]) -> Multinomials:
-        return Multinomials(self.n_components, width, self.alpha)
+    def _family_of_counts(self, rows: Rows, sample: Rows) -> Multinomials:
+        return Multinomials(self.n_components, rows.width, unit_count(rows, sample), self.alpha)
 
     def _given_start(self, family: Multinomials, width: int, weights: Floats | None) -> GivenStart:
         shape = (self.n_components, width)
@@ -231,20 +226,95 @@ class MultinomialMixture(Mixture[Multinomials]):
             weights, check_initial("probabilities_init", self.probabilities_init, shape, sums_to_one=True)
         )
 
-    def _store(self, family: Multinomials, fit: Fit, total_weight: float) -> None:
-        self.weights_, self.probabilities_ = family.unpack(fit.parameters)
-        self.log_likelihood_ = fit.trace[-1] - family.log_prior(fit.parameters)
+    def _weights(self, family: Multinomials, theta: Floats) -> Floats:
+        return family.unpack(theta).weights
 
-    def _scorer(self) -> Scorer:
-        return multinomial.make_scorer(self.weights_, self.probabilities_)
+    def _store(self, family: Multinomials, fit: Fit, order: Indices, total_weight: float) -> None:
+        self.probabilities_ = family.unpack(fit.parameters).probabilities[order]
+        self.log_likelihood_ = fit.trace[-1] - family.log_prior(fit.parameters)
+        self.alpha_, self.collapsed_ = family.alpha, False
+
+    def _checked_probabilities(self, width: int | None) -> Floats:
+        given = check_attribute("probabilities_", self.probabilities_, (len(self.weights_), width), least=0)
+        if not given.any(axis=1).all():
+            raise ValueError("Each row of probabilities_ must sum to 1.")
+        return given / given.sum(axis=1, keepdims=True)
+
+    def _scorer(self, width: int) -> Scorer:
+        return multinomial.make_scorer(self._checked_weights(), self._checked_probabilities(width))
 
     def _n_parameters(self) -> int:
-        return int(self.probabilities_.size - 1)
+        return np.size(self.probabilities_) - 1
 
-    def sample(self, n_samples: int = 1, n_trials: ArrayLike = 1) -> tuple[Indices, Indices]:
-        """Rows of `n_trials` counts drawn from the fitted mixture, and the component of each."""
-        rng, labels = self._draw_labels(n_samples)
-        trials = np.asarray(n_trials)
-        if trials.dtype.kind not in "iu" or trials.shape not in ((), (n_samples,)) or trials.min() < 0:
-            raise ValueError(f"n_trials={n_trials!r} must be a count, or one count for each sample.")
-        return rng.multinomial(trials, self.probabilities_[labels]), labels
+    def _draw_probabilities(self, labels: Indices, rng: np.random.Generator) -> Floats:
+        return self._checked_probabilities(None)[labels]
+
+
+class DirichletMultinomialMixture(CountMixture[DirichletMultinomials]):
+    """A mixture for rows of counts that vary more than a multinomial's, as real ones do.
+
+    Each row has probabilities of its own, drawn from its component's Dirichlet law. `concentrations_` has that law's
+    parameters for each component, and `probabilities_` its mean: the larger their sum, the more alike the rows.
+    The parameters are as in `GaussianMixture`.
+    """
+
+    _constraints: ClassVar[dict[str, list[object]]] = Mixture._constraints | {
+        "concentrations_init": ["array-like", None]
+    }
+
+    concentrations_: Floats
+
+    def __init__(
+        self,
+        n_components: int = 2,
+        *,
+        tol: float = 1e-4,
+        max_iter: int = 10_000,
+        n_init: int | Literal["auto"] = "auto",
+        weights_init: ArrayLike | None = None,
+        concentrations_init: ArrayLike | None = None,
+        random_state: RandomState = None,
+        accelerate: bool = True,
+        verbose: int = 0,
+    ) -> None:
+        self.n_components = n_components
+        self.tol = tol
+        self.max_iter = max_iter
+        self.n_init = n_init
+        self.weights_init = weights_init
+        self.concentrations_init = concentrations_init
+        self.random_state = random_state
+        self.accelerate = accelerate
+        self.verbose = verbose
+
+    def _family_of_counts(self, rows: Rows, sample: Rows) -> DirichletMultinomials:
+        return DirichletMultinomials(self.n_components, rows, sample)
+
+    def _given_start(self, family: DirichletMultinomials, width: int, weights: Floats | None) -> GivenStart:
+        given = check_initial("concentrations_init", self.concentrations_init, (self.n_components, width))
+        if given is not None and given.min() <= 0:
+            raise ValueError("concentrations_init must be positive.")
+        return family.given_start(weights, given)
+
+    def _weights(self, family: DirichletMultinomials, theta: Floats) -> Floats:
+        return family.unpack(theta).weights
+
+    def _store(self, family: DirichletMultinomials, fit: Fit, order: Indices, total_weight: float) -> None:
+        _, shares, scales = family.unpack(fit.parameters)
+        self.probabilities_ = np.ascontiguousarray(shares.T[order])
+        self.concentrations_ = self.probabilities_ * scales[order, None]
+        self.log_likelihood_, self.collapsed_ = fit.trace[-1], False
+
+    def _checked_concentrations(self, width: int | None) -> Floats:
+        return check_attribute("concentrations_", self.concentrations_, (len(self.weights_), width), least=LEAST)
+
+    def _scorer(self, width: int) -> Scorer:
+        return dirichlet.make_scorer(self._checked_weights(), self._checked_concentrations(width))
+
+    def _n_parameters(self) -> int:
+        return np.size(self.concentrations_) + len(self.weights_) - 1
+
+    def _draw_probabilities(self, labels: Indices, rng: np.random.Generator) -> Floats:
+        concentrations = self._checked_concentrations(None)
+        sizes = np.bincount(labels, minlength=len(concentrations))
+        return np.concatenate([rng.dirichlet(own, size) for own, size in zip(concentrations, sizes, strict=True)])

@@ -1,13 +1,12 @@
 """What the estimators share: scikit-learn's conventions, and the order of a fit."""
 
 import abc
-import functools
 import math
 import warnings
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from numbers import Integral, Real
-from typing import ClassVar, Generic, Literal, Self, TypeVar
+from typing import ClassVar, Generic, Literal, Self
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -19,15 +18,20 @@ from tqdm import tqdm
 
 from simulations.arrays import Floats, Indices
 from simulations.mixtures.data.rows import Data, Rows
-from simulations.mixtures.data.subsample import Subsample, pooled, subsample
-from simulations.mixtures.data.validation import Table, as_rows, check_initial, check_weights
-from simulations.mixtures.families.family import Family, GivenStart, Scorer, per_row
+from simulations.mixtures.data.subsample import pooled, subsample
+from simulations.mixtures.data.validation import Table, as_rows, check_attribute, check_initial, check_weights
+from simulations.mixtures.families.family import FamilyType, GivenStart, Scorer, per_row
 from simulations.mixtures.kernels.layout import Wanted
 from simulations.mixtures.restarts.race import Fit
 from simulations.mixtures.restarts.schedule import Schedule, Settings
 from simulations.private import Interval, StrOptions, check_parameters
 
-FamilyType = TypeVar("FamilyType", bound=Family)
+LEAST_SAMPLE = 2000
+"""Rows on which starts are tried."""
+
+_TIED_WEIGHT_DIGITS = 10
+"""Weights that agree so far are tied, so that rounding does not decide the order of the components."""
+
 RandomState = int | np.integer | np.random.RandomState | None
 
 
@@ -57,6 +61,7 @@ class Mixture(DensityMixin, BaseEstimator, Generic[FamilyType], abc.ABC):  # typ
     log_likelihood_: float
     trace_: Floats
     converged_: bool
+    collapsed_: bool
     n_iter_: int
 
     @abc.abstractmethod
@@ -68,18 +73,20 @@ class Mixture(DensityMixin, BaseEstimator, Generic[FamilyType], abc.ABC):  # typ
         """The rows on which to try the starts."""
 
     @abc.abstractmethod
-    def _family(self, width: int, sample: Callable[[], Subsample]) -> FamilyType:
-        """The sample is drawn only if it is asked for."""
+    def _family(self, rows: Rows, sample: Rows, rng: np.random.Generator) -> FamilyType: ...
 
     @abc.abstractmethod
     def _given_start(self, family: FamilyType, width: int, weights: Floats | None) -> GivenStart: ...
 
     @abc.abstractmethod
-    def _store(self, family: FamilyType, fit: Fit, total_weight: float) -> None:
-        """Set the family's own fitted attributes, `weights_` and `log_likelihood_`."""
+    def _weights(self, family: FamilyType, theta: Floats) -> Floats: ...
 
     @abc.abstractmethod
-    def _scorer(self) -> Scorer: ...
+    def _store(self, family: FamilyType, fit: Fit, order: Indices, total_weight: float) -> None:
+        """Set the family's own attributes, with the components in this order; `log_likelihood_`; and `collapsed_`."""
+
+    @abc.abstractmethod
+    def _scorer(self, width: int) -> Scorer: ...
 
     @abc.abstractmethod
     def _n_parameters(self) -> int: ...
@@ -91,10 +98,15 @@ class Mixture(DensityMixin, BaseEstimator, Generic[FamilyType], abc.ABC):  # typ
         """Find the parameters of highest likelihood. A row of weight w counts as w copies of it."""
         check_parameters(self, self._constraints)
         with as_rows(X, sample_weight, self._takes_counts, self._work) as rows, _progress(self.verbose) as on_pass:
-            family, fit = self._search(rows, on_pass)
+            schedule, fit = self._search(rows, on_pass)
         validate_data(self, X, skip_check_array=True)
         self.converged_, self.n_iter_, self.trace_ = fit.converged, fit.passes, np.array(fit.trace)
-        self._store(family, fit, rows.total_weight)
+        weights = self._weights(schedule.family, fit.parameters)
+        order = np.arange(len(weights))
+        if not schedule.given.has_values:
+            order, weights = np.argsort(-weights.round(_TIED_WEIGHT_DIGITS), kind="stable"), -np.sort(-weights)
+        self.weights_ = weights
+        self._store(schedule.family, fit, order, rows.total_weight)
         if self.tol and self.max_iter and not fit.converged:
             if fit.passes >= self.max_iter:
                 advice = "raise max_iter or tol, or use fewer components"
@@ -105,7 +117,7 @@ class Mixture(DensityMixin, BaseEstimator, Generic[FamilyType], abc.ABC):  # typ
             )
         return self
 
-    def _search(self, rows: Rows, on_pass: Callable[[str], None] | None) -> tuple[FamilyType, Fit]:
+    def _search(self, rows: Rows, on_pass: Callable[[str], None] | None) -> tuple[Schedule[FamilyType], Fit]:
         # A row stands for as many as its weight says, or for itself if that is less than 1.
         if max(rows.present, rows.total_weight) < self.n_components:
             raise ValueError(
@@ -113,38 +125,33 @@ class Mixture(DensityMixin, BaseEstimator, Generic[FamilyType], abc.ABC):  # typ
             )
         weights = check_initial("weights_init", self.weights_init, (self.n_components,), sums_to_one=True)
         rng, size = self._generator(), self._sample_size(rows.width)
-
-        @functools.cache
-        def sample() -> Subsample:
-            return pooled(subsample(rows, size, rng))
-
-        family = self._family(rows.width, sample)
-        rows.result_size = family.size
-        given = self._given_start(family, rows.width, weights)
         settings = Settings(
-            tol=self.tol * min(1.0, rows.total_weight / rows.present),
+            tol=self.tol * rows.unit_weight,
             max_iter=self.max_iter,
             accelerate=self.accelerate,
             starts=None if self.n_init == "auto" else self.n_init,
             on_pass=on_pass,
         )
-        schedule = Schedule(family, rows, given, settings, rng)
-        if given.whole is not None:
-            return family, schedule.from_start(given.whole)
-        return family, schedule.from_sample(sample(), size, self._work(sample().x))
+        x, sample_weights = pooled(subsample(rows, size, rng))
+        with Rows(x, sample_weights, self._work(x)) as sample:
+            family = self._family(rows, sample, rng)
+            schedule = Schedule(family, rows, self._given_start(family, rows.width, weights), settings, rng)
+            if schedule.given.whole is not None:
+                return schedule, schedule.from_start(schedule.given.whole)
+            return schedule, schedule.from_sample(sample, size)
 
     def _per_row(self, X: Table, wanted: Wanted) -> Data:
         check_is_fitted(self)
         with as_rows(X, None, self._takes_counts, self._work) as rows:
             validate_data(self, X, skip_check_array=True, reset=False)
-            return per_row(self._scorer(), rows, wanted)
+            return per_row(self._scorer(rows.width), rows, wanted)
 
     def predict(self, X: Table) -> Indices:
         """The most probable component of each row."""
         return self._per_row(X, Wanted.LABELS)
 
     def predict_proba(self, X: Table) -> Floats:
-        """The chance of each component, given each row."""
+        """The probability of each component, given each row."""
         return self._per_row(X, Wanted.POSTERIORS)
 
     def score_samples(self, X: Table) -> Floats:
@@ -184,7 +191,14 @@ class Mixture(DensityMixin, BaseEstimator, Generic[FamilyType], abc.ABC):  # typ
         if not (isinstance(n_samples, int | np.integer) and n_samples >= 1):
             raise ValueError(f"n_samples={n_samples!r} must be a positive integer.")
         rng = self._generator()
-        return rng, np.repeat(np.arange(len(self.weights_)), rng.multinomial(n_samples, self.weights_))
+        weights = self._checked_weights()
+        return rng, np.repeat(np.arange(len(weights)), rng.multinomial(n_samples, weights / weights.sum()))
+
+    def _checked_weights(self) -> Floats:
+        weights = check_attribute("weights_", self.weights_, (None,), least=0)
+        if not weights.any():
+            raise ValueError("weights_ must not all be 0.")
+        return weights
 
 
 @contextmanager

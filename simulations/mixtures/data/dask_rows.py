@@ -10,7 +10,7 @@ from dask.delayed import Delayed
 from numpy.typing import DTypeLike
 
 from simulations.arrays import Floats, Indices
-from simulations.mixtures.data.rows import Adder, Data, Lowest, RowFunction, Rows, keep_lowest
+from simulations.mixtures.data.rows import Adder, Data, Lowest, Piece, Result, RowFunction, Rows, keep_lowest
 
 _FAN_IN = 8
 """Sums that one task adds together."""
@@ -44,6 +44,10 @@ class DaskRows(Rows):
         self._validate: Validator | None = validate
 
     @functools.cached_property
+    def whole(self) -> None:
+        return None
+
+    @functools.cached_property
     def _chunks(self) -> list[_Chunk]:
         """Those that are not empty."""
         lengths = self.x.chunks[0]
@@ -55,7 +59,7 @@ class DaskRows(Rows):
         chunks = map(_Chunk, starts, self.x.to_delayed(optimize_graph=False).ravel(), weights)
         return [chunk for chunk, length in zip(chunks, lengths, strict=True) if length]
 
-    def _on_each(self, method: Callable[..., object], function: Adder | RowFunction, *args: object) -> list[Delayed]:
+    def _on_each(self, method: Callable[..., object], function: Callable[..., object], *args: object) -> list[Delayed]:
         shared = dask.delayed(function, traverse=False)  # One task holds the parameters, and the others refer to it.
         task = dask.delayed(_on_chunk)
         return [task(method, chunk.x, chunk.weights, self._validate, shared, *args) for chunk in self._chunks]
@@ -67,6 +71,9 @@ class DaskRows(Rows):
         total = np.sum(dask.compute(*sums), axis=0)
         self._validate = None
         return total
+
+    def collect(self, function: Callable[[Piece, Floats], Result]) -> list[Result]:
+        return [result for results in dask.compute(*self._on_each(Rows.collect, function)) for result in results]
 
     def map(self, function: RowFunction, tail: tuple[int, ...], dtype: DTypeLike) -> Data:
         """A lazy Dask array."""

@@ -6,6 +6,7 @@ depend on the number of threads. Only one piece at a time is converted to C-orde
 
 import functools
 import itertools
+import math
 import operator
 import os
 from collections.abc import Callable
@@ -18,12 +19,15 @@ from numpy.typing import ArrayLike, DTypeLike, NDArray
 from scipy import sparse
 
 from simulations.arrays import Floats, Indices
+from simulations.mixtures.kernels.vectors import aligned_zeros
 
 Data: TypeAlias = Any
 """An array of any numeric type, a memory map, a CSR matrix or a Dask array. They share no base class."""
 
 _PIECE = 2**17
 """Numbers in a piece. Converted to doubles they still fit the cache."""
+_LEAST_PIECE_ROWS = 96
+"""However wide the rows, since a sweep sums over them in vectors."""
 _MAX_TASKS = 64
 _TASK_WORK = 1_500_000
 """Multiplications that make a task worth a thread's wake-up."""
@@ -33,14 +37,14 @@ _DATA_PER_RESULT = 32
 NO_WEIGHTS = np.empty(0)
 NO_WEIGHTS.flags.writeable = False
 
-_Result = TypeVar("_Result")
+Result = TypeVar("Result")
 
 
 class SparsePiece(NamedTuple):
     """Rows of a CSR matrix. `indptr` need not start at 0."""
 
     indptr: Indices
-    indices: NDArray[np.integer]
+    indices: NDArray[np.int32]
     values: Floats
 
 
@@ -58,13 +62,17 @@ class Lowest(NamedTuple):
     indices: Indices
 
 
+def row_count(piece: Piece) -> int:
+    return len(piece.indptr) - 1 if isinstance(piece, SparsePiece) else len(piece)
+
+
 def thread_count() -> int:
     allowed = joblib.cpu_count()
     wanted = os.environ.get("OMP_NUM_THREADS", "").partition(",")[0].strip()
     return min(int(wanted), allowed) if wanted.isdigit() and int(wanted) else allowed
 
 
-def read_only(array: ArrayLike, dtype: DTypeLike | None = np.float64) -> NDArray[Any]:
+def read_only(array: ArrayLike, dtype: DTypeLike = np.float64) -> NDArray[Any]:
     """Numba compiles a kernel anew for each layout, and for writable arrays, so kernels get just this one kind."""
     view = np.ascontiguousarray(array, dtype=dtype).view(np.ndarray)
     view.flags.writeable = False
@@ -74,17 +82,16 @@ def read_only(array: ArrayLike, dtype: DTypeLike | None = np.float64) -> NDArray
 class Rows:
     """Data with weights, or None for equal ones. As a context it owns its threads."""
 
-    def __init__(self, x: Data, weights: Floats | None = None, work: float = 0, result_size: int = 0) -> None:
-        """`work` is the multiplications that a pass spends on a row, and `result_size` the numbers that it returns."""
+    def __init__(self, x: Data, weights: Floats | None = None, work: float = 0) -> None:
+        """`work` is the multiplications that a pass spends on a row."""
         self.x = x
         self.weights = weights
         self.count: int = x.shape[0]
         self.width: int = x.shape[1]
         self.work = work
-        self.result_size = result_size
         self._is_sparse = sparse.issparse(x)
         self._pool: ThreadPoolExecutor | None = None
-        self._helpers = 0
+        self._tasks_by_result: dict[int, list[list[slice]]] = {}
 
     def __enter__(self) -> Self:
         return self
@@ -107,24 +114,37 @@ class Rows:
         """A weight for each row, in an array of its own."""
         return np.ones(self.count) if self.weights is None else np.array(self.weights)
 
-    @functools.cached_property
-    def _tasks(self) -> list[list[slice]]:
+    @property
+    def unit_weight(self) -> float:
+        """The weight of one observation: 1, or the mean weight if that is less."""
+        return min(1.0, self.total_weight / self.present)
+
+    def _tasks(self, result_size: int = 0) -> list[list[slice]]:
+        if result_size not in self._tasks_by_result:
+            self._tasks_by_result[result_size] = self._divide(result_size)
+        return self._tasks_by_result[result_size]
+
+    def _divide(self, result_size: int) -> list[list[slice]]:
         """The pieces, in a power of two of groups, few enough that their results stay small beside the data."""
         size = self.x.nnz if self._is_sparse else self.count * self.width
         worth_waking = self.count * self.work / _TASK_WORK
-        worth_returning = max(2, size / (_DATA_PER_RESULT * self.result_size + 1))
+        worth_returning = max(2, size / (_DATA_PER_RESULT * result_size + 1))
         most = max(int(min(_MAX_TASKS, worth_waking, worth_returning, self.count)), 1)
         tasks = 2 ** (most.bit_length() - 1)
-        each = min(size // (tasks * _PIECE) + 1, self.count // tasks)
+        each = min(size // (tasks * _PIECE) + 1, max(self.count // (tasks * _LEAST_PIECE_ROWS), 1))
         borders = (self.count * i // (tasks * each) for i in range(tasks * each + 1))
         pieces = list(itertools.starmap(slice, itertools.pairwise(borders)))
         return [pieces[i : i + each] for i in range(0, len(pieces), each)]
 
     @functools.cached_property
-    def _whole(self) -> tuple[Piece, Floats] | None:
+    def whole(self) -> tuple[Piece, Floats] | None:
         """The only piece, if there is only one, which is then converted once."""
         everything = slice(0, self.count)
-        return self._convert(everything) if self._tasks == [[everything]] else None
+        return self._convert(everything) if self._tasks() == [[everything]] else None
+
+    @functools.cached_property
+    def _threads(self) -> int:
+        return thread_count()
 
     def _convert(self, rows: slice) -> tuple[Piece, Floats]:
         weights = NO_WEIGHTS if self.weights is None else read_only(self.weights[rows])
@@ -132,22 +152,24 @@ class Rows:
             return read_only(self.x[rows]), weights
         indptr = read_only(self.x.indptr[rows.start : rows.stop + 1], np.intp)
         entries = slice(indptr[0], indptr[-1])
-        return SparsePiece(indptr, read_only(self.x.indices[entries], None), read_only(self.x.data[entries])), weights
+        return SparsePiece(
+            indptr, read_only(self.x.indices[entries], np.int32), read_only(self.x.data[entries])
+        ), weights
 
-    def _run(self, task: Callable[[list[slice]], _Result]) -> list[_Result]:
+    def _run(self, task: Callable[[list[slice]], Result], result_size: int = 0) -> list[Result]:
         """This thread works too, and each thread takes the next task that is waiting."""
-        tasks = self._tasks
-        if len(tasks) > 1 and self._pool is None:
-            self._helpers = min(thread_count(), len(tasks)) - 1
-            self._pool = ThreadPoolExecutor(max(self._helpers, 1))
-        results: dict[int, _Result] = {}
+        tasks = self._tasks(result_size)
+        helpers = min(self._threads, len(tasks)) - 1 if len(tasks) > 1 else 0
+        if helpers and self._pool is None:
+            self._pool = ThreadPoolExecutor(self._threads - 1)
+        results: dict[int, Result] = {}
         waiting = iter(range(len(tasks)))
 
         def work() -> None:
             for i in waiting:
                 results[i] = task(tasks[i])
 
-        futures = [self._pool.submit(work) for _ in range(self._helpers)] if self._pool else []
+        futures = [self._pool.submit(work) for _ in range(helpers)] if self._pool else []
         try:
             work()
         finally:
@@ -160,18 +182,19 @@ class Rows:
 
     def add_up(self, add: Adder, shape: tuple[int, ...]) -> Floats:
         """The total that `add` builds up over all the pieces."""
-        if self._whole:
-            total = np.zeros(shape)
-            add(*self._whole, total)
-            return total
 
         def task(pieces: list[slice]) -> Floats:
-            total = np.zeros(shape)
+            total = aligned_zeros(shape)
             for rows in pieces:
                 add(*self._convert(rows), total)
             return total
 
-        return functools.reduce(operator.iadd, self._run(task))
+        return functools.reduce(operator.iadd, self._run(task, math.prod(shape)))
+
+    def collect(self, function: Callable[[Piece, Floats], Result]) -> list[Result]:
+        """`function(piece, weights)` for each piece."""
+        results = self._run(lambda pieces: [function(*self._convert(rows)) for rows in pieces])
+        return list(itertools.chain.from_iterable(results))
 
     def map(self, function: RowFunction, tail: tuple[int, ...], dtype: DTypeLike) -> NDArray[Any]:
         """The array that has `function(piece)` in each piece's rows. `tail` is the shape of one row's result."""

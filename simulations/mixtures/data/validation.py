@@ -42,7 +42,7 @@ def check_values(x: Data, are_counts: bool) -> Data:
         x = x.copy()
         x.sum_duplicates()
     if are_counts:
-        check_non_negative(x, "MultinomialMixture, which takes counts")
+        check_non_negative(x, "a mixture that takes counts")
     return x
 
 
@@ -72,6 +72,17 @@ def check_initial(
         raise ValueError(f"{name} must have the shape {shape}, not {value.shape}.")
     if sums_to_one and (value.min() < 0 or not np.allclose(value.sum(axis=-1), 1, rtol=0, atol=_SUM_TOLERANCE)):
         raise ValueError(f"{name} must be non-negative and sum to 1 along its last axis.")
+    return value
+
+
+def check_attribute(name: str, given: ArrayLike, shape: tuple[int | None, ...], least: float = -math.inf) -> Floats:
+    """A fitted attribute, which the user may have set. The kernels check no index, so its shape must be right."""
+    value = np.asarray(given, dtype=float)
+    if value.ndim != len(shape) or any(n not in (None, m) or not m for n, m in zip(shape, value.shape, strict=True)):
+        wanted = str(shape).replace("None", "n")
+        raise ValueError(f"{name} has the shape {value.shape}, but {wanted} is needed for the other attributes and X.")
+    if not (np.isfinite(value).all() and value.min() >= least):
+        raise ValueError(f"{name} must be finite" + (f", and at least {least:g}." if least > -math.inf else "."))
     return value
 
 

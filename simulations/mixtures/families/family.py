@@ -1,33 +1,18 @@
 """What the fit needs of a family of mixtures. `theta` is one flat vector, in a layout that the family chooses."""
 
+import abc
 import functools
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
-from typing import NamedTuple, Protocol
+from typing import NamedTuple, Protocol, Self, TypeVar
 
 import numpy as np
 
 from simulations.arrays import Floats, Indices
+from simulations.em.driver import Steps
 from simulations.mixtures.data.rows import Data, Piece, Rows
 from simulations.mixtures.kernels.layout import Wanted
 
-
-@dataclass(slots=True)
-class Expectation:
-    """What an E-step hands to the M-step."""
-
-    theta: Floats
-    sums: Floats
-    is_centred: bool = False
-
-
-class Steps(Protocol):
-    """The two steps on some rows, as `run_em` takes them. Neither changes what it is given."""
-
-    def expect(self, theta: Floats) -> tuple[float, Expectation]:
-        """Raises `OutsideModel` where theta stands for no mixture."""
-
-    def maximise(self, expectation: Expectation) -> Floats: ...
+_LEAST_SHARE, _LEAST_OVERLAP = 1e-100, 1e-9
 
 
 class Scorer(Protocol):
@@ -57,30 +42,63 @@ class Recipe(NamedTuple):
 RANDOM_ROWS = Recipe(swaps=None)
 
 
-class Family(Protocol):
+class Family(abc.ABC):
     components: int
-    seeks_outliers: bool
-    """Whether rows that score very low are a sign of a small cluster."""
-    ruggedness: float
-    """The share of the full search that small data needs: fewer parameters make fewer optima."""
     size: int
     """The length of theta."""
+    ruggedness = 1.0
+    """The share of the full search that small data needs: fewer parameters make fewer optima."""
 
-    def steps(self, rows: Rows) -> Steps: ...
+    @abc.abstractmethod
+    def steps(self, rows: Rows) -> Steps[Floats]: ...
 
+    @abc.abstractmethod
+    def scorer(self, theta: Floats) -> Scorer: ...
+
+    @abc.abstractmethod
     def starts(self, sample: Rows, rng: np.random.Generator) -> Iterator[Floats]:
         """Parameters to begin from, without end, the most dependable kinds first."""
 
+    @abc.abstractmethod
+    def split(self, theta: Floats, kept: int, dropped: int, row: Data) -> Floats:
+        """The parameters with one component given up, to become the half of another that lies towards a row of it."""
+
+    @abc.abstractmethod
+    def reseed(self, theta: Floats, dropped: int, rows: Rows, share: float) -> Floats:
+        """The parameters with one component moved to the mean of some rows, and given this share of the weight."""
+
     def is_flawed(self, theta: Floats, sample: Rows) -> bool:
         """Whether a fit owes its likelihood to a degenerate component, and so ranks last."""
+        return False
 
     def widen(self, theta: Floats) -> Floats:
         """Make parameters that were fitted to a sample fit to meet rows outside it."""
+        return theta
 
-    def scorer(self, theta: Floats) -> Scorer: ...
+    def with_prior_renewed(self, theta: Floats, rows: Rows) -> Floats | None:
+        """For a prior that is kept in theta and depends on it: theta with the prior that suits it, if that differs."""
+        return None
 
-    def split(self, theta: Floats, kept: int, dropped: int, row: Data) -> Floats:
-        """The parameters with one component given up, to become the half of another that lies towards a row of it."""
+    def for_last_run(self, theta: Floats, rows: Rows) -> Self:
+        """The family in which the winner of the race is finished."""
+        return self
+
+
+FamilyType = TypeVar("FamilyType", bound=Family)
+
+
+def overlaps(posteriors: Floats, weights: Floats) -> Floats:
+    """For each component, how much of its rows belongs to the others. It is never quite 0."""
+    shares = posteriors * weights[:, None] + _LEAST_SHARE
+    return 1 + _LEAST_OVERLAP - np.einsum("ik,ik->k", shares, posteriors) / shares.sum(axis=0)
+
+
+def with_share(weights: Floats, component: int, share: float) -> Floats:
+    """Weights that sum to 1, in which the other components keep their proportions."""
+    others = np.where(np.arange(len(weights)) == component, 0, weights + _LEAST_SHARE)
+    others *= (1 - share) / others.sum()
+    others[component] = share
+    return others
 
 
 class GivenStart(NamedTuple):
@@ -90,6 +108,8 @@ class GivenStart(NamedTuple):
     """The start, if they are enough for one."""
     filled_from: Callable[[Floats], Floats]
     """A start that takes from a drawn one whatever was not given."""
+    has_values: bool
+    """Whether there are any, and so an order of the components to keep."""
     fixes_components: bool = False
     """Whether they say where each component lies, so that other starts would only find the same."""
 

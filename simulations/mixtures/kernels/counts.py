@@ -1,7 +1,8 @@
-"""Multinomial parameters into the terms of a sweep, a sweep's sums into parameters, and the coefficients.
+"""The preparation and the maximiser of a multinomial step, as `strides` describes them, and the coefficients.
 
-The parameters are one vector, an array of shape (d + 1, components) laid flat: the square roots of the chances of each
-of d outcomes, and then of the weights. Floats real vector is then valid, once it is squared and normalised.
+The parameters are one vector, an array of shape (d + 1, components) laid flat: the square roots of the probabilities of
+each of d outcomes, and then of the weights. Any real vector is then valid, once it is squared and normalised.
+`scratch` has one row, with an entry for each component.
 """
 
 import math
@@ -9,61 +10,71 @@ import math
 import numpy as np
 
 from simulations.arrays import Floats, Indices
+from simulations.mixtures.kernels.compiling import helper, kernel
 from simulations.mixtures.kernels.layout import TILE_COLUMNS, padded
 from simulations.mixtures.kernels.softmax import log
-from simulations.mixtures.kernels.vectors import STRIP, WIDTH, helper, kernel, load_strip, shared_helper, store
+from simulations.mixtures.kernels.vectors import STRIP, WIDTH, load_strip, multiply, store
+
+ALPHA, SHARPNESS = range(2)
+"""The rows of `constants`: the prior's pseudo-count, and the power of the posterior's odds, which annealing lowers."""
 
 _LOG_FACTORIALS = np.array([math.lgamma(n + 1) for n in range(1024)])
 
 
-@shared_helper
 def lanes_for(components: int) -> int:
     """The columns of the terms. A sparse sweep reads them as whole vectors."""
     return padded(components, max(TILE_COLUMNS, WIDTH))
 
 
 @kernel
-def make_terms(theta: Floats, components: int, alpha: float) -> tuple[Floats, float]:
-    """The logs of the chances and weights, and the log prior α·Σ log(chance)."""
-    roots, lanes = theta.reshape((-1, components)), lanes_for(components)
-    d = len(roots) - 1
-    flat, totals, weight = np.zeros((1, padded((d + 1) * lanes, STRIP))), np.zeros(components), 0.0
-    terms = flat[0, : (d + 1) * lanes].reshape((d + 1, lanes))
+def make_terms(
+    theta: Floats, components: int, constants: Floats, factor: Floats, scratch: Floats, terms: Floats
+) -> float:
+    """The logs of the probabilities and weights. Returns the log prior, α·Σ log(probability)."""
+    d, totals, weight = len(terms) - 1, scratch[0], 0.0
+    for k in range(components):
+        totals[k], weight = 0.0, weight + theta[d * components + k] ** 2
     for j in range(d):
         for k in range(components):
-            totals[k] += roots[j, k] * roots[j, k]
+            totals[k] += theta[j * components + k] ** 2
     for k in range(components):
-        totals[k], weight = 1 / totals[k], weight + roots[d, k] * roots[d, k]
-    for j in range(d + 1):
+        totals[k], terms[d, k] = 1 / totals[k], theta[d * components + k] ** 2 / weight
+    for j in range(d):
         for k in range(components):
-            terms[j, k] = roots[j, k] * roots[j, k] * (totals[k] if j < d else 1 / weight)
-    for i in range(0, flat.size, STRIP):
-        store(flat, 0, i, log(load_strip(flat, 0, i)))
-    log_prior = 0.0
-    if alpha:
-        for j in range(d):
-            for k in range(components):
-                log_prior += alpha * terms[j, k]
-    return terms, log_prior
+            terms[j, k] = theta[j * components + k] ** 2 * totals[k]
+    for i in range(0, terms.size, STRIP):
+        store(terms, 0, i, multiply(log(load_strip(terms, 0, i)), constants[SHARPNESS, 0]))
+    if constants[ALPHA, 0] == 0:
+        return 0.0
+    logs = 0.0
+    for j in range(d):
+        of_row = 0.0
+        for k in range(components):
+            of_row += terms[j, k]
+        logs += of_row
+    return constants[ALPHA, 0] * logs
 
 
 @kernel
-def maximise(theta: Floats, components: int, sums: Floats, alpha: float) -> Floats:
-    """The M-step. A component that is given no counts at all keeps its chances."""
-    new = theta.copy()
-    roots, totals, mass = new.reshape((-1, components)), np.zeros(components), 0.0
-    d = len(roots) - 1
+def maximise(
+    theta: Floats, components: int, form: int, constants: Floats, sums: Floats, scratch: Floats, new: Floats
+) -> float:
+    """A component that is given no counts at all keeps its probabilities."""
+    d, alpha, totals, mass = len(theta) // components - 1, constants[ALPHA, 0], scratch[0], 0.0
+    for k in range(components):
+        totals[k], mass = d * alpha, mass + sums[d, k]
     for j in range(d):
         for k in range(components):
-            totals[k] += sums[j, k] + alpha
+            totals[k] += sums[j, k]
     for j in range(d):
         for k in range(components):
-            roots[j, k] = math.sqrt((sums[j, k] + alpha) / totals[k]) if totals[k] > 0 else roots[j, k]
+            old = theta[j * components + k]
+            new[j * components + k] = (sums[j, k] + alpha) / totals[k] if totals[k] > 0 else old * old
     for k in range(components):
-        mass += sums[d, k]
-    for k in range(components):
-        roots[d, k] = math.sqrt(sums[d, k] / mass)
-    return new
+        new[d * components + k] = sums[d, k] / mass
+    for i in range(len(new)):
+        new[i] = math.sqrt(new[i])
+    return 0.0
 
 
 @helper
@@ -73,13 +84,11 @@ def _log_factorial(x: float) -> float:
 
 
 @kernel
-def log_coefficients(indptr: Indices, values: Floats) -> Floats:
+def log_coefficients(indptr: Indices, values: Floats, out: Floats) -> None:
     """log(m!/Πxⱼ!) for each row of non-negative counts, where row i is values[indptr[i]:indptr[i + 1]]."""
-    result = np.empty(len(indptr) - 1)
-    for i in range(len(result)):
+    for i in range(len(out)):
         total = logs = 0.0
-        for x in values[indptr[i] - indptr[0] : indptr[i + 1] - indptr[0]]:
-            total += x
-            logs += _log_factorial(x)
-        result[i] = _log_factorial(total) - logs
-    return result
+        for entry in range(indptr[i] - indptr[0], indptr[i + 1] - indptr[0]):
+            total += values[entry]
+            logs += _log_factorial(values[entry])
+        out[i] = _log_factorial(total) - logs

@@ -1,28 +1,46 @@
-"""From Gaussian parameters to the terms of a sweep. Nothing here touches the rows.
+"""The preparations of a Gaussian step, as `strides` describes them. Nothing here touches the rows.
 
-`theta` is the square roots of the weights, the means, and then the covariances, laid flat. A `factor` has the shape of
-the covariances, and holds the upper triangular U with UUᵀ = Σ⁻¹, or the inverse deviations.
+`theta` is the square roots of the weights, the means, the covariances, and the strength of the prior on each
+covariance, laid flat. A `factor` has the shape of the covariances, and holds the upper triangular U with UUᵀ = Σ⁻¹, or
+the inverse deviations. `scratch` has the shape that `scratch_shape` gives.
 """
 
 import math
 
-import numpy as np
-
 from simulations.arrays import Floats
-from simulations.mixtures.kernels.layout import TILE_COLUMNS, padded, term_rows
+from simulations.mixtures.kernels.compiling import helper, kernel
+from simulations.mixtures.kernels.layout import term_rows
 from simulations.mixtures.kernels.softmax import LOG_ZERO
-from simulations.mixtures.kernels.vectors import helper, kernel
+
+FLOOR, TARGET, TOTAL_WEIGHT, SCATTER = range(4)
+"""The rows of `constants`: the least variances; the prior's; the rows' weight; and from there on Σ weight·zzᵀ."""
+
+MAX_CANCELLATION = 1e5
+"""An expanded form is used while its terms are at most this many times their sum, which leaves 11 digits."""
+
+_SAFE_PRODUCT = 1e100
+"""A product of factors within this of 1 takes one more without overflow or underflow."""
+
+
+def scratch_shape(components: int, height: int, d: int) -> tuple[int, int]:
+    """Room to invert a covariance of this height, or for a row and one number more for each component."""
+    return max(height, components), 2 * d
 
 
 @helper
-def _invert(covariance: Floats, factor: Floats, scratch: Floats) -> bool:
-    """Gauss's elimination on [Σ | I] leaves L⁻¹ on the right, where LLᵀ = Σ. False if Σ is not positive definite."""
-    d = len(covariance)
+def _eliminate(covariance: Floats, shift: float, floor: Floats, scratch: Floats) -> bool:
+    """Gauss's elimination on [Σ | I] leaves L⁻¹ on the right, where LLᵀ = Σ. False if Σ is not positive definite.
+
+    Σ is the flat `covariance` less `shift` times the floor.
+    """
+    d = len(floor)
     for i in range(d):
         row = scratch[i]
         for j in range(d):
-            row[j] = covariance[i, j] if j >= i else 0.0
-            row[d + j] = 1.0 if j == i else 0.0
+            row[j] = covariance[i * d + j] if j >= i else 0.0
+            row[d + j] = 0.0
+        row[i] -= shift * floor[i]
+        row[d + i] = 1.0
         for m in range(i):
             multiple, mine, theirs = scratch[m, i], row[i : d + m + 1], scratch[m, i : d + m + 1]
             for j in range(len(mine)):
@@ -30,59 +48,87 @@ def _invert(covariance: Floats, factor: Floats, scratch: Floats) -> bool:
         if not 0 < row[i] < math.inf:
             return False
         scale = 1 / math.sqrt(row[i])
-        for j in range(2 * d):
+        for j in range(i, d + i + 1):
             row[j] *= scale
-        for j in range(d):
-            factor[j, i] = row[d + j]
     return True
 
 
 @kernel
-def factorise_matrices(theta: Floats, floor: Floats, factor: Floats) -> bool:
-    """Fill `factor`. False if a matrix is not positive definite, or may be under the floor in some direction."""
-    count, d, _ = factor.shape
-    covariances, scratch = theta[-factor.size :].reshape(factor.shape), np.empty((d, 2 * d))
+def factorise_matrices(
+    theta: Floats, components: int, constants: Floats, factor: Floats, scratch: Floats, terms: Floats
+) -> float:
+    """Fill `factor`. NaN if a matrix is not positive definite, or is under the floor in some direction."""
+    (count, d, _), floor = factor.shape, constants[FLOOR]
     for k in range(count):
-        if not _invert(covariances[k], factor[k], scratch):
-            return False
-        trace = 0.0  # tr(floor·Σ⁻¹) bounds the largest eigenvalue of floor·Σ⁻¹.
-        for i in range(d):
-            for j in range(i, d):
-                trace += floor[i] * factor[k, i, j] * factor[k, i, j]
-        if trace > 1:
-            return False
-    return True
+        covariance = theta[components * (d + 1) + k * d * d :]
+        for shift in range(2):
+            if not _eliminate(covariance, float(shift), floor, scratch):
+                return math.nan
+            if shift:
+                break
+            trace = 0.0  # tr(floor·Σ⁻¹) bounds the largest eigenvalue of floor·Σ⁻¹.
+            for i in range(d):
+                for j in range(d):
+                    factor[k, i, j] = scratch[j, d + i]
+                    trace += floor[i] * factor[k, i, j] * factor[k, i, j]
+            if trace <= 1:
+                break
+    return 0.0
 
 
 @kernel
-def factorise_variances(theta: Floats, floor: Floats, factor: Floats) -> bool:
-    """Fill `factor`, as if no variance were under the floor. False if one is negative, or 0 with no floor."""
-    count, _, d = factor.shape
-    covariances = theta[-factor.size :].reshape(factor.shape)
+def factorise_variances(
+    theta: Floats, components: int, constants: Floats, factor: Floats, scratch: Floats, terms: Floats
+) -> float:
+    """Fill `factor`, as if no variance were under the floor. NaN if one is negative, or 0 with no floor."""
+    (count, _, d), floor = factor.shape, constants[FLOOR]
     for k in range(count):
         for j in range(d):
-            variance = covariances[k, 0, j]
+            variance = theta[components * (d + 1) + k * d + j]
             if not (variance >= 0 and variance + floor[j] > 0):
-                return False
+                return math.nan
             factor[k, 0, j] = 1 / math.sqrt(max(variance, floor[j]))
-    return True
+    return 0.0
 
 
 @kernel
-def shared_distance(u: Floats, scatter: Floats) -> tuple[float, float]:
-    """Σ weight·zᵀΣ⁻¹z = tr(Uᵀ·scatter·U) over all rows, and the size of the terms that cancel in it."""
-    d = len(u)
-    product, total, size = np.empty(d), 0.0, 0.0
+def log_prior(
+    theta: Floats, components: int, constants: Floats, factor: Floats, scratch: Floats, terms: Floats
+) -> float:
+    """−Σ strength · KL(N(0, Ψ) ‖ N(0, Σ)), where Ψ is the diagonal target: as if that many rows had the spread Ψ."""
+    (count, height, d), total = factor.shape, 0.0
+    for k in range(count):
+        strength = theta[len(theta) - count + k]
+        if strength == 0:
+            continue
+        for i in range(d):
+            row = factor[k, min(i, height - 1)]
+            own = constants[TARGET, i] * row[i] * row[i]
+            divergence = own - 1 - math.log(own)
+            for j in range(i + 1, height):
+                divergence += constants[TARGET, i] * row[j] * row[j]
+            total -= 0.5 * strength * divergence
+    return total
+
+
+@kernel
+def shared_distance(
+    theta: Floats, components: int, constants: Floats, factor: Floats, scratch: Floats, terms: Floats
+) -> float:
+    """−½ Σ weight·zᵀΣ⁻¹z = −½ tr(Uᵀ·scatter·U) over all rows. NaN if too much cancels in it."""
+    u, scatter, product = factor[0], constants[SCATTER:], scratch[0]
+    d, total, size = len(u), 0.0, 0.0
     for i in range(d):
-        product.fill(0.0)
+        for j in range(i, d):
+            product[j] = 0.0
         for m in range(d):
-            weight, row, tail = scatter[i, m], u[m, max(i, m) :], product[max(i, m) :]
+            weight, row, tail = scatter[i, m], u[m, max(i, m) :], product[max(i, m) : d]
             for j in range(len(tail)):
                 tail[j] += weight * row[j]
         for j in range(i, d):
             total += u[i, j] * product[j]
             size += u[i, j] * u[i, j] * scatter[i, i]
-    return total, size
+    return -0.5 * total if size < MAX_CANCELLATION * constants[TOTAL_WEIGHT, 0] else math.nan
 
 
 @helper
@@ -91,20 +137,26 @@ def _log_constant(theta: Floats, components: int, k: int, factor: Floats) -> flo
     total, (height, d) = 0.0, factor.shape
     for m in range(components):
         total += theta[m] * theta[m]
-    result = math.log(theta[k] * theta[k] / total) if theta[k] * theta[k] > 0 else LOG_ZERO
+    product, result = theta[k] * theta[k] / total, -d * 0.5 * math.log(2 * math.pi)
+    if product == 0:
+        return LOG_ZERO
     for j in range(d):
-        result += math.log(factor[min(j, height - 1), j])
-    return result - d * 0.5 * math.log(2 * math.pi)
+        if not 1 / _SAFE_PRODUCT < product < _SAFE_PRODUCT:
+            product, result = 1.0, result + math.log(product)
+        product *= factor[min(j, height - 1), j]
+    return result + math.log(product)
 
 
 @kernel
-def tied_terms(theta: Floats, components: int, factor: Floats) -> tuple[Floats, float]:
-    """The LINEAR form, which leaves out the −½zᵀΣ⁻¹z that all components share; and the largest μᵀΣ⁻¹μ."""
-    u, d, largest = factor[0], factor.shape[2], 0.0
-    terms, whitened = np.zeros((d + 1, padded(components, TILE_COLUMNS))), np.empty(d)
+def tied_terms(
+    theta: Floats, components: int, constants: Floats, factor: Floats, scratch: Floats, terms: Floats
+) -> float:
+    """The LINEAR form, which leaves out the −½zᵀΣ⁻¹z that all components share. NaN if a mean lies too far out."""
+    u, d, whitened = factor[0], factor.shape[2], scratch[0]
     for k in range(components):
         mean, distance = theta[components + k * d :], 0.0
-        whitened.fill(0.0)
+        for j in range(d):
+            whitened[j] = 0.0
         for i in range(d):
             for j in range(d):
                 whitened[j] += mean[i] * u[i, j]
@@ -114,33 +166,37 @@ def tied_terms(theta: Floats, components: int, factor: Floats) -> tuple[Floats, 
                 slope += u[i, j] * whitened[j]
             terms[i, k] = slope
             distance += slope * mean[i]
+        if not distance < MAX_CANCELLATION:
+            return math.nan
         terms[d, k] = _log_constant(theta, components, k, u) - 0.5 * distance
-        largest = max(largest, distance)
-    return terms, largest
+    return 0.0
 
 
 @kernel
-def variance_terms(theta: Floats, components: int, factor: Floats, squares: int) -> tuple[Floats, float]:
-    """The form WITH_SQUARES for d `squares`, or WITH_NORM for one; and the largest μᵀΣ⁻¹μ."""
-    d, largest = factor.shape[2], 0.0
-    terms = np.zeros((d + 1 + squares, padded(components, TILE_COLUMNS)))
+def variance_terms(
+    theta: Floats, components: int, constants: Floats, factor: Floats, scratch: Floats, terms: Floats
+) -> float:
+    """The form WITH_SQUARES or WITH_NORM, whichever `terms` has the rows for. NaN if a mean lies too far out."""
+    d = factor.shape[2]
     for k in range(components):
         mean, u, distance = theta[components + k * d :], factor[k], 0.0
         for i in range(d):
             terms[i, k] = mean[i] * u[0, i] * u[0, i]
             distance += terms[i, k] * mean[i]
+        if not distance < MAX_CANCELLATION:
+            return math.nan
         terms[d, k] = _log_constant(theta, components, k, u) - 0.5 * distance
-        for i in range(squares):
+        for i in range(len(terms) - d - 1):
             terms[d + 1 + i, k] = -0.5 * u[0, i] * u[0, i]
-        largest = max(largest, distance)
-    return terms, largest
+    return 0.0
 
 
 @kernel
-def centred_terms(theta: Floats, components: int, factor: Floats) -> Floats:
+def centred_terms(
+    theta: Floats, components: int, constants: Floats, factor: Floats, scratch: Floats, terms: Floats
+) -> float:
     """For either centred form."""
     count, height, d = factor.shape
-    terms = np.zeros((term_rows(components, height).mean, padded(d + 1, TILE_COLUMNS)))
     for k in range(components):
         rows, u = term_rows(k, height), factor[min(k, count - 1)]
         for j in range(d):
@@ -149,4 +205,4 @@ def centred_terms(theta: Floats, components: int, factor: Floats) -> Floats:
         for i in range(height):
             for j in range(i, d):
                 terms[rows.factor + i, j] = u[i, j]
-    return terms
+    return 0.0

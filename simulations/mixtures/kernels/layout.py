@@ -10,7 +10,8 @@ import functools
 from typing import NamedTuple
 
 from simulations.arrays import Floats
-from simulations.mixtures.kernels.vectors import REGISTERS_PER_STRIP, shared_helper
+from simulations.mixtures.kernels.compiling import shared_helper
+from simulations.mixtures.kernels.vectors import REGISTERS_PER_STRIP
 
 TILE_ROWS, TILE_COLUMNS = REGISTERS_PER_STRIP, 4
 """The products work on tiles of registers, so their arrays are padded to multiples of these."""
@@ -85,9 +86,14 @@ def expanded_sums_shape(features: int, columns: int) -> tuple[int, int]:
     return padded(features, TILE_ROWS) + TOTAL_ROWS, columns
 
 
+def centred_terms_shape(components: int, height: int, d: int) -> tuple[int, int]:
+    return term_rows(components, height).mean, padded(d + 1, TILE_COLUMNS)
+
+
 def centred_sums_shape(form: Form, components: int, d: int) -> tuple[int, int]:
     return sum_rows(components, d).mass + TOTAL_ROWS, d + TILE_COLUMNS if form is Form.CENTRED_FULL else 2
 
 
+@shared_helper
 def log_likelihood(sums: Floats) -> float:
-    return sums.item(-3, 0) + sums.item(-2, 0) + sums.item(-1, 0)
+    return sums[-3, 0] + sums[-2, 0] + sums[-1, 0]

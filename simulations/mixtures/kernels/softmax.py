@@ -5,6 +5,7 @@ import math
 import numpy as np
 
 from simulations.arrays import Floats
+from simulations.mixtures.kernels.compiling import helper
 from simulations.mixtures.kernels.layout import TOTAL_ROWS
 from simulations.mixtures.kernels.vectors import (
     STRIP,
@@ -14,7 +15,6 @@ from simulations.mixtures.kernels.vectors import (
     divide,
     exponent_as_low_bits,
     fma,
-    helper,
     if_less,
     load_strip,
     low_bits_as_exponent,

@@ -1,25 +1,26 @@
 """One pass over some rows: the E-step and the sums for the M-step, fused, so that no rows × components array exists.
 
-Each sweep takes (x, weights, units, terms, components, form, wanted, sums, out). `terms` and `sums` are as `layout`
-describes them. If the sums are wanted it adds to them; otherwise it writes one row of `out` for each of x.
+Each sweep takes (x, weights, units, terms, components, form, wanted, sums, out, work). `terms` and `sums` are as
+`layout` describes them. If the sums are wanted it adds to them; otherwise it writes one row of `out` for each of x.
+`work` has the shape that `work_shape` gives. A sweep returns 0, since `strides` can only call what returns a float.
 """
 
 import numpy as np
 from numpy.typing import NDArray
 
 from simulations.arrays import Floats, Indices
-from simulations.mixtures.kernels.layout import TILE_COLUMNS, TILE_ROWS, Form, Wanted, sum_rows, term_rows
+from simulations.mixtures.kernels.compiling import helper, kernel, shared_helper
+from simulations.mixtures.kernels.layout import TILE_COLUMNS, TILE_ROWS, Form, Wanted, padded, sum_rows, term_rows
 from simulations.mixtures.kernels.softmax import WEIGHT
 from simulations.mixtures.kernels.tiles import (
     BLOCK,
-    PITCH,
+    OVERHANG,
     add_products,
     combine,
     finish_block,
     four_combinations,
     load_block,
     load_weights,
-    new_block,
 )
 from simulations.mixtures.kernels.vectors import (
     CACHE_LINE,
@@ -29,8 +30,6 @@ from simulations.mixtures.kernels.vectors import (
     add_sums,
     at,
     fma,
-    helper,
-    kernel,
     load,
     load_strip,
     multiply,
@@ -41,6 +40,7 @@ from simulations.mixtures.kernels.vectors import (
     vector,
 )
 
+_PER_ROW = 2
 _AHEAD = 12
 """Entries of a sparse matrix between asking for a row of sums and using it."""
 _WORK_PER_ROW, _WORK_TO_LOAD, _WORK_OF_SOFTMAX = 60, 4, 30
@@ -50,6 +50,21 @@ _WORK_PER_ROW, _WORK_TO_LOAD, _WORK_OF_SOFTMAX = 60, 4, 30
 def sweep_work(columns: float, components: int, per_column: int) -> float:
     """The multiplications that a row costs, if each component spends `per_column` on each of its entries."""
     return float(_WORK_PER_ROW + _WORK_TO_LOAD * columns + components * (_WORK_OF_SOFTMAX + per_column * columns))
+
+
+@shared_helper
+def _block_row(components: int, features: int, i: int) -> int:
+    """`work` holds what is kept for each row, then the joint log densities, and then some blocks of features."""
+    return _PER_ROW + components + OVERHANG + i * (features + 1 + OVERHANG)
+
+
+def work_shape(form: Form, count: int, features: int, components: int) -> tuple[int, int]:
+    """Room for the transposed blocks of a sweep over `count` rows.
+
+    A whole block's rows are an odd number of cache lines long, so that a column does not crowd one cache set.
+    """
+    blocks = 3 if form is Form.CENTRED_FULL else 1
+    return _block_row(components, features, blocks), padded(min(count, BLOCK), STRIP) + CACHE_LINE
 
 
 @helper
@@ -167,9 +182,10 @@ def linear_sweep(
     wanted: int,
     sums: Floats,
     out: Floats,
-) -> None:
+    work: Floats,
+) -> float:
     (n, d), features = x.shape, len(terms)
-    block, joint, per_row = new_block(features), new_block(components), np.empty((2, PITCH))
+    per_row, joint, block = work, work[_PER_ROW:], work[_block_row(components, features, 0) :]
     for start in range(0, n, BLOCK):
         count = min(BLOCK, n - start)
         length = _load(x, weights, units, start, count, block, per_row)
@@ -180,10 +196,11 @@ def linear_sweep(
             continue
         for j in range(0, features, TILE_ROWS):
             add_products(block, j, joint, 0, components, length, sums, 0)
+    return 0.0
 
 
 @kernel
-def centred_sweep(
+def diagonal_sweep(
     x: Floats,
     weights: Floats,
     units: Floats,
@@ -193,26 +210,50 @@ def centred_sweep(
     wanted: int,
     sums: Floats,
     out: Floats,
-) -> None:
+    work: Floats,
+) -> float:
     n, d = x.shape
-    block, joint, per_row = new_block(d), new_block(components), np.empty((2, PITCH))
-    one_strip, centred, weighted = np.empty((d, STRIP)), new_block(d), new_block(d + 1)
+    per_row, joint, block = work, work[_PER_ROW:], work[_block_row(components, d, 0) :]
     for start in range(0, n, BLOCK):
         count = min(BLOCK, n - start)
         length = _load(x, weights, units, start, count, block, per_row)
         for k in range(components):
-            if form == Form.CENTRED_FULL:
-                _full_densities(terms, k, d, block, length, one_strip, joint)
-            else:
-                _diagonal_densities(terms, k, d, block, length, joint)
+            _diagonal_densities(terms, k, d, block, length, joint)
         finish_block(wanted, joint, components, per_row, len(weights) > 0, sums, start, count, out)
         if wanted != Wanted.SUMS:
             continue
         for k in range(components):
-            if form == Form.CENTRED_FULL:
-                _full_moments(terms, k, d, block, length, joint, centred, weighted, sums)
-            else:
-                _diagonal_moments(terms, k, d, block, length, joint, sums)
+            _diagonal_moments(terms, k, d, block, length, joint, sums)
+    return 0.0
+
+
+@kernel
+def full_sweep(
+    x: Floats,
+    weights: Floats,
+    units: Floats,
+    terms: Floats,
+    components: int,
+    form: int,
+    wanted: int,
+    sums: Floats,
+    out: Floats,
+    work: Floats,
+) -> float:
+    n, d = x.shape
+    per_row, joint, block = work, work[_PER_ROW:], work[_block_row(components, d, 0) :]
+    centred, weighted = work[_block_row(components, d, 1) :], work[_block_row(components, d, 2) :]
+    for start in range(0, n, BLOCK):
+        count = min(BLOCK, n - start)
+        length = _load(x, weights, units, start, count, block, per_row)
+        for k in range(components):
+            _full_densities(terms, k, d, block, length, centred, joint)
+        finish_block(wanted, joint, components, per_row, len(weights) > 0, sums, start, count, out)
+        if wanted != Wanted.SUMS:
+            continue
+        for k in range(components):
+            _full_moments(terms, k, d, block, length, joint, centred, weighted, sums)
+    return 0.0
 
 
 @helper
@@ -224,7 +265,7 @@ def _fetch_row(table: Floats, j: int) -> None:
 @kernel
 def sparse_sweep(
     indptr: Indices,
-    indices: NDArray[np.integer],
+    indices: NDArray[np.int32],
     values: Floats,
     weights: Floats,
     terms: Floats,
@@ -232,10 +273,12 @@ def sparse_sweep(
     wanted: int,
     sums: Floats,
     out: Floats,
+    work: Floats,
+    one_row: Floats,
 ) -> None:
     """The LINEAR form on CSR rows, with the components along the lanes. Takes O(nonzeros × components) time."""
     n, d, lanes = len(indptr) - 1, len(terms) - 1, terms.shape[1]
-    joint, per_row, one_row = new_block(components), np.empty((2, PITCH)), np.zeros((1, lanes))
+    per_row, joint = work, work[_PER_ROW:]
     in_strips = lanes - lanes % STRIP
     for start in range(0, n, BLOCK):
         count = min(BLOCK, n - start)

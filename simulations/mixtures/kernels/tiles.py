@@ -1,26 +1,22 @@
 """What all families do to a block of rows. A block is held transposed, so that its rows lie along the lanes."""
 
-import numpy as np
-
 from simulations.arrays import Floats
-from simulations.mixtures.kernels.layout import TILE_COLUMNS, TILE_ROWS, Wanted, padded
+from simulations.mixtures.kernels.compiling import helper
+from simulations.mixtures.kernels.layout import TILE_COLUMNS, Wanted, padded
 from simulations.mixtures.kernels.softmax import SCORE, WEIGHT, softmax
 from simulations.mixtures.kernels.vectors import (
-    CACHE_LINE,
     STRIP,
     WIDTH,
     Strip,
     add_sums,
     at,
     fma,
-    helper,
     if_less,
     load,
     load_rows,
     load_strip,
     maximum,
     prefetch,
-    shared_helper,
     store,
     strip,
     transpose_square,
@@ -28,19 +24,8 @@ from simulations.mixtures.kernels.vectors import (
 
 BLOCK = 192
 """Rows in a block: a multiple of the strip at every width."""
-PITCH = BLOCK + CACHE_LINE
-"""The length of a transposed row. It is an odd number of cache lines, so that a column does not crowd one cache set."""
-
-_OVERHANG = 8
-"""Rows past a block's end that a square of the widest vectors may be written to."""
-
-
-@shared_helper
-def new_block(rows: int) -> Floats:
-    """Room for some transposed rows, and for the zeros that a tile or a square may overhang into."""
-    block = np.empty((rows + _OVERHANG, PITCH))
-    block[rows : rows + TILE_ROWS].fill(0.0)
-    return block
+OVERHANG = 8
+"""Rows past a block's end that a tile, or a square of the widest vectors, may read or write."""
 
 
 @helper

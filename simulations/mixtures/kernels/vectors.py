@@ -5,17 +5,17 @@ registers that the narrowest machines have. Arithmetic mixes strips, vectors and
 Loads and stores take a C-ordered 2-D array and check nothing.
 """
 
+import math
 from collections.abc import Callable
-from typing import Any, NewType, TypeVar
+from typing import Any, NewType
 
-import numba
+import numpy as np
 from llvmlite import ir
 from numba import types
-from numba.extending import intrinsic, models, register_jitable, register_model
+from numba.extending import intrinsic, models, register_model
 
-from simulations.private import HELPER_OPTIONS, cgutils, target_features
-
-Function = TypeVar("Function", bound=Callable[..., object])
+from simulations.arrays import Floats
+from simulations.private import cgutils, target_features
 
 Strip = NewType("Strip", object)
 """For annotations. A strip exists only in compiled code."""
@@ -32,19 +32,12 @@ _INTEGERS = ir.VectorType(ir.IntType(64), WIDTH)
 _INDEX = ir.IntType(32)
 
 
-def kernel(function: Function) -> Function:
-    """Compile an entry point. No fastmath, which would let the compiler reorder sums and assume away NaN."""
-    return numba.njit(function, nogil=True, cache=True, error_model="numpy")
-
-
-def helper(function: Function) -> Function:
-    """Compile a function that only kernels call. It allocates nothing, so it needs no reference counts."""
-    return numba.njit(function, error_model="numpy", **HELPER_OPTIONS)
-
-
-def shared_helper(function: Function) -> Function:
-    """A plain Python function that kernels can call too."""
-    return register_jitable(function)
+def aligned_zeros(shape: tuple[int, ...]) -> Floats:
+    """They begin at a cache line, so that no vector straddles two. A last strip may overhang their end."""
+    size = math.prod(shape)
+    room = np.zeros(size + CACHE_LINE + STRIP)
+    start = -room.ctypes.data // room.itemsize % CACHE_LINE
+    return room[start : start + size].reshape(shape)
 
 
 class Registers(types.Type):  # type: ignore[misc]

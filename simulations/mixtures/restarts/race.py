@@ -9,9 +9,9 @@ from typing import NamedTuple, TypeAlias
 import numpy as np
 
 from simulations.arrays import Floats
-from simulations.em.driver import OutsideModel, Run, run_em
+from simulations.em.driver import OutsideModel, Run, Steps, climb
 from simulations.mixtures.data.rows import Rows
-from simulations.mixtures.families.family import Family, Steps, per_row
+from simulations.mixtures.families.family import Family, overlaps, per_row
 from simulations.mixtures.kernels.layout import Wanted
 
 Fit: TypeAlias = Run[Floats]
@@ -26,7 +26,7 @@ class _Round(NamedTuple):
 
 FINALISTS = 3
 _ROUNDS = (_Round(6, 0.5), _Round(20, 0.4), _Round(50, 0.3))
-_FINAL_PASSES, _LATE_PASSES = 200, 66
+_FINAL_PASSES, LATE_PASSES = 200, 66
 """For the finalists, and for runs that join them later."""
 _FIRST_BATCH = 14
 """Starts after which a race may end, if most of them agree."""
@@ -34,13 +34,15 @@ _RANKING_NATS = 1e-2
 """The tolerance that is enough to rank the runs."""
 _HOPE_NATS, _HOPE_STEPS = 30, 100
 """A run stays in if this many more steps like its last would bring it this near the leader."""
+_PASSES_AFTER_RENEWAL = 2
+"""A run whose prior was renewed gets at least these, so that its objective is that of the new one."""
 
 _STARTS_PER_MOVE, _MOST_PATIENCE_BY_COMPONENTS = 7, 8
 """Failed moves in a row that end the rearranging: one for so many starts, or one for two components up to this."""
 _TRIAL_PASSES = 10
 _CLEAR_GAIN = 10
 """In tolerances."""
-_LEAST_SHARE, _LEAST_OVERLAP = 1e-100, 1e-9
+_LEAST_SHARE = 1e-100
 _LOOSEST_COMPONENTS, _LEAST_COMPONENTS = 2.5, 5
 """A move splits the loosest component with the chance 2.5/K, and at most a half; else the next, and so on."""
 
@@ -59,28 +61,40 @@ def _may_reach(run: Fit, objective: float, steps: int) -> bool:
 class Race:
     family: Family
     sample: Rows
-    steps: Steps
+    steps: Steps[Floats]
     max_iter: int
     accelerate: bool
 
     @property
     def tol(self) -> float:
         """Less where the weights are small."""
-        return _RANKING_NATS * min(1.0, self.sample.total_weight / self.sample.count)
+        return _RANKING_NATS * self.sample.unit_weight
 
-    def resume(self, run: Fit, passes: int, tol: float, accelerate: bool) -> Fit | None:
-        """Take a run to `passes` in all. None if it ends in a singular covariance."""
+    def resume(self, run: Fit, passes: int, tol: float, accelerate: bool, renewals: int = 1) -> Fit | None:
+        """Take a run to `passes` in all. None if it ends in a singular covariance.
+
+        If its prior no longer suits it then, it goes on under one that does, and its trace begins again.
+        """
         try:
-            more = run_em(
-                self.steps.expect,
-                self.steps.maximise,
-                run.parameters,
-                tol=tol,
-                max_iter=max(0, min(passes, self.max_iter) - run.passes),
-                accelerate=accelerate and self.accelerate,
-            )
+            if not run.trace:
+                run = self._renewed(run) or run
+            run = self._climbed(run, passes, tol, accelerate)
+            for _ in range(renewals):
+                renewed = self._renewed(run) if run.passes < self.max_iter else None
+                if renewed is None:
+                    break
+                run = self._climbed(renewed, max(passes, run.passes + _PASSES_AFTER_RENEWAL), tol, accelerate)
         except OutsideModel:
             return None
+        return run
+
+    def _renewed(self, run: Fit) -> Fit | None:
+        theta = self.family.with_prior_renewed(run.parameters, self.sample)
+        return None if theta is None else Run(theta, [], run.passes, False)
+
+    def _climbed(self, run: Fit, passes: int, tol: float, accelerate: bool) -> Fit:
+        left = max(0, min(passes, self.max_iter) - run.passes)
+        more = climb(self.steps, run.parameters, tol, left, accelerate and self.accelerate)
         return Run(more.parameters, run.trace[:-1] + more.trace, run.passes + more.passes, more.converged)
 
     def _advanced(self, runs: Iterable[Fit], passes: int, accelerate: bool) -> list[Fit]:
@@ -127,7 +141,7 @@ class Race:
             return leaders
         # They led only because they were collapsing, so the runs that they beat get their turn.
         beaten = standings[0][::-1][:_FIRST_BATCH]
-        return self.ranked([*beaten, *leaders], _LATE_PASSES)
+        return self.ranked([*beaten, *leaders], LATE_PASSES)
 
     def _rearranged(self, runs: list[Fit], patience: int, rng: np.random.Generator) -> list[Fit]:
         """Try moves from the best run, and from each better one that they find, until `patience` in a row have failed.
@@ -139,7 +153,7 @@ class Race:
             for start in itertools.islice(self._moves(runs[0].parameters, rng), patience):
                 trial = self.resume(fresh(start), _TRIAL_PASSES, self.tol, accelerate=False)
                 if trial and _may_reach(trial, best, _TRIAL_PASSES):
-                    runs = self.ranked([*runs, trial], _LATE_PASSES)
+                    runs = self.ranked([*runs, trial], LATE_PASSES)
                     has_improved = runs[0].trace[-1] > best + _CLEAR_GAIN * self.tol
                 if has_improved:
                     break
@@ -154,7 +168,7 @@ class Race:
         scores = np.nan_to_num(per_row(scorer, sample, Wanted.SCORES), neginf=0)
         shares = posteriors * sample.all_weights[:, None] + _LEAST_SHARE
         shares /= shares.sum(axis=0)
-        overlap = 1 + _LEAST_OVERLAP - np.einsum("ik,ik->k", shares, posteriors)
+        overlap = overlaps(posteriors, sample.all_weights)
         loosest_first = np.argsort(np.einsum("ik,i->k", shares, scores))
         while True:
             dropped = rng.choice(k, p=overlap / overlap.sum())

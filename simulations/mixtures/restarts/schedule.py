@@ -1,20 +1,18 @@
 """The way to the best optimum: a race of starts on a sample, larger samples if need be, and one run on all the rows."""
 
-import functools
-import itertools
-from collections.abc import Callable, Sequence
-from contextlib import ExitStack
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
-from typing import NamedTuple
+from typing import Generic, NamedTuple
 
 import numpy as np
 
-from simulations.arrays import Floats, Indices
+from simulations.arrays import Floats
+from simulations.em.driver import Pace, Step, Steps, Stride
 from simulations.mixtures.data.rows import Rows
-from simulations.mixtures.data.subsample import Subsample, is_small, pooled, subsample
-from simulations.mixtures.families.family import Expectation, Family, GivenStart, Steps, per_row
-from simulations.mixtures.kernels.layout import Wanted
-from simulations.mixtures.restarts.race import Fit, Race, fresh
+from simulations.mixtures.data.subsample import is_small, subsample
+from simulations.mixtures.families.family import FamilyType, GivenStart
+from simulations.mixtures.restarts import rescue
+from simulations.mixtures.restarts.race import LATE_PASSES, Fit, Race, fresh
 
 MAX_STARTS, MIN_STARTS = 100, 4
 
@@ -28,9 +26,9 @@ _SAMPLE_GROWTH, _PASSES_ON_LARGER_SAMPLE = 8, 20
 _SAME_OPTIMUM, _SAMPLING_NOISE = 0.1, 20
 """In nats. Runs between these distances from the best are its rivals."""
 
-_MOST_OUTLIERS, _TAIL = 200, 0.001
-_TAIL_LENGTHS, _SPARE_NATS = 2, 3
-"""An outlier lies this far beyond the sample's tail: in lengths from the median to that tail, and in nats more."""
+_LEAST_RESCUE_SAMPLE, _RESCUE_GAIN = 20_000, 1
+"""The rows beside the worst ones, and the nats on them by which a start for a small cluster must win."""
+_RENEWALS_AT_THE_END = 8
 
 _SINGULAR = (
     "A component's covariance became singular, as it does on repeated rows or a constant column. "
@@ -48,56 +46,95 @@ class Settings(NamedTuple):
 
 
 @dataclass(frozen=True)
-class _Reported:
+class _Reported(Steps[Floats]):
     """Steps that tell a progress bar of each pass."""
 
-    steps: Steps
+    steps: Steps[Floats]
     rows: int
     on_pass: Callable[[str], None]
 
-    def expect(self, theta: Floats) -> tuple[float, Expectation]:
-        objective, expectation = self.steps.expect(theta)
+    def _report(self, objective: float) -> None:
         self.on_pass(f"objective {objective:.6f} on {self.rows:,} rows")
-        return objective, expectation
 
-    def maximise(self, expectation: Expectation) -> Floats:
-        return self.steps.maximise(expectation)
+    def step(self, point: Floats) -> Step[Floats]:
+        step = self.steps.step(point)
+        self._report(step.objective)
+        return step
+
+    def stride(self, point: Floats, pace: Pace, most: int) -> Stride[Floats] | None:
+        stride = self.steps.stride(point, pace, most)
+        for objective in stride.objectives if stride else ():
+            self._report(objective)
+        return stride
 
 
 @dataclass
-class Schedule:
-    family: Family
+class Schedule(Generic[FamilyType]):
+    family: FamilyType
+    """After a fit, the one in which it was finished."""
     rows: Rows
     given: GivenStart
     settings: Settings
     rng: np.random.Generator
 
     def from_start(self, start: Floats) -> Fit:
+        self.family = self.family.for_last_run(start, self.rows)
         return self._finish([fresh(start)], self._race_on(self.rows))
 
-    def from_sample(self, sample: Subsample, size: int, work: float) -> Fit:
-        """Search from a sample of about `size` rows, each of which costs `work` multiplications a pass."""
+    def from_sample(self, sample: Rows, size: int) -> Fit:
+        """Search from a sample of about `size` rows."""
         if self.given.fixes_components:
-            return self.from_start(self.given.filled_from(next(self.family.starts(Rows(*sample), self.rng))))
-        with ExitStack() as threads:
+            return self.from_start(self.given.filled_from(next(self.family.starts(sample, self.rng))))
+        race = self._race_on(sample)
+        drawn = map(self.given.filled_from, self.family.starts(sample, self.rng))
+        count = self.settings.starts or self._affordable_starts(sample)
+        runs = race.finalists(drawn, count, self.settings.starts is None, self.rng)
+        if not runs:
+            raise ValueError(_SINGULAR)
+        if is_small(self.rows, size):
+            return self._finish_on_sample(runs, race)
+        leaders = [self.family.widen(run.parameters) for run in self._on_larger_samples(runs, sample, size)]
+        leaders.insert(0, self._with_small_clusters(leaders[0], sample, size))
+        self.family = self.family.for_last_run(leaders[0], self.rows)
+        return self._finish(map(fresh, leaders), self._race_on(self.rows))
 
-            def race_on(sample: Subsample) -> Race:
-                return self._race_on(threads.enter_context(Rows(*sample, work, self.family.size)))
+    def _finish_on_sample(self, runs: list[Fit], race: Race) -> Fit:
+        """For a sample that has all the rows."""
+        self.family = self.family.for_last_run(runs[0].parameters, race.sample)
+        if self.family is not race.family:
+            race = self._race_on(race.sample)
+            runs = race.ranked((fresh(run.parameters) for run in runs), LATE_PASSES)
+        return self._finish(runs, race)
 
-            race = race_on(sample)
-            runs = self._finalists(race)
-            if not runs or is_small(self.rows, size):
-                return self._finish(runs, race)
-            missed = self._missed_rows(runs[0].parameters, race.sample)
-            if len(missed):
-                runs = self._finalists(race_on(self._joined(sample, missed)), [runs[0].parameters]) or runs
-            # Optima that the sample cannot tell apart meet again on a larger one.
-            runs, size = _rivals(runs), size * _SAMPLE_GROWTH
-            while len(runs) > 1 and not is_small(self.rows, size):
-                race = race_on(subsample(self.rows, size, self.rng))
-                runs = _rivals(race.ranked(self._widened(runs), _PASSES_ON_LARGER_SAMPLE) or runs[:1])
-                size *= _SAMPLE_GROWTH
-        return self._finish(self._widened(runs), self._race_on(self.rows))
+    def _on_larger_samples(self, runs: list[Fit], sample: Rows, size: int) -> list[Fit]:
+        """Optima that the sample cannot tell apart meet again on a larger one."""
+        runs, size = _rivals(runs), size * _SAMPLE_GROWTH
+        while len(runs) > 1 and not is_small(self.rows, size):
+            with Rows(*subsample(self.rows, size, self.rng), sample.work) as larger:
+                widened = [fresh(self.family.widen(run.parameters)) for run in runs]
+                runs = _rivals(self._race_on(larger).ranked(widened, _PASSES_ON_LARGER_SAMPLE) or runs[:1])
+            size *= _SAMPLE_GROWTH
+        return runs
+
+    def _with_small_clusters(self, theta: Floats, sample: Rows, size: int) -> Floats:
+        """Give components to clusters that the sample missed, for as long as that gains."""
+        for _ in range(self.family.components - 1):
+            scorer = self.family.scorer(theta)
+            worst = rescue.worst_rows(scorer, self.rows, sample)
+            starts = list(rescue.reseeded(self.family, theta, worst, self.rows, sample)) if worst else []
+            if not (worst and starts):
+                break
+            others = subsample(self.rows, max(size, _LEAST_RESCUE_SAMPLE), self.rng)
+            with Rows(*rescue.joined(worst, others, scorer, self.rows), sample.work) as both:
+                race = self._race_on(both)
+                held = race.ranked([fresh(theta)], _PASSES_ON_LARGER_SAMPLE)
+                winners = race.ranked([*held, *map(fresh, starts)], _PASSES_ON_LARGER_SAMPLE)
+            if not winners:
+                break
+            theta = self.family.widen(winners[0].parameters)
+            if held and winners[0].trace[-1] < held[0].trace[-1] + _RESCUE_GAIN * both.unit_weight:
+                break
+        return theta
 
     def _race_on(self, rows: Rows) -> Race:
         steps = self.family.steps(rows)
@@ -105,20 +142,12 @@ class Schedule:
             steps = _Reported(steps, rows.count, self.settings.on_pass)
         return Race(self.family, rows, steps, self.settings.max_iter, self.settings.accelerate)
 
-    def _finalists(self, race: Race, seeded: Sequence[Floats] = ()) -> list[Fit]:
-        drawn = map(self.given.filled_from, self.family.starts(race.sample, self.rng))
-        count = len(seeded) + (self.settings.starts or self._affordable_starts(race.sample))
-        return race.finalists(itertools.chain(seeded, drawn), count, self.settings.starts is None, self.rng)
-
-    def _finish(self, runs: list[Fit], race: Race) -> Fit:
+    def _finish(self, runs: Iterable[Fit], race: Race) -> Fit:
         """Take the first of the runs that stays regular to the end."""
         for run in runs:
-            if finished := race.resume(run, self.settings.max_iter, self.settings.tol, accelerate=True):
+            if finished := race.resume(run, self.settings.max_iter, self.settings.tol, True, _RENEWALS_AT_THE_END):
                 return finished
         raise ValueError(_SINGULAR)
-
-    def _widened(self, runs: list[Fit]) -> list[Fit]:
-        return [fresh(self.family.widen(run.parameters)) for run in runs]
 
     def _affordable_starts(self, sample: Rows) -> int:
         """As many as cost about what a few passes over all the rows do."""
@@ -128,21 +157,6 @@ class Schedule:
         budget = max(_LEAST_BUDGET * family.ruggedness, _BUDGET_IN_PASSES * self.rows.count * sample.work)
         step = sample.count * sample.work + _WORK_PER_PARAMETER * family.size + _STEP_OVERHEAD
         return int(np.clip(budget / (_STEPS_PER_START * step), MIN_STARTS, MAX_STARTS))
-
-    def _missed_rows(self, theta: Floats, sample: Rows) -> Indices:
-        """Rows that score far under the sample's tail, and so may be a cluster too small to have been sampled."""
-        if not self.family.seeks_outliers or self.family.components == 1:
-            return np.empty(0, dtype=np.intp)
-        scorer = self.family.scorer(theta)
-        tail, middle = np.quantile(per_row(scorer, sample, Wanted.SCORES), [_TAIL, 0.5])
-        below = tail - _TAIL_LENGTHS * (middle - tail) - _SPARE_NATS
-        return np.sort(self.rows.lowest(functools.partial(scorer, wanted=Wanted.SCORES), below, _MOST_OUTLIERS).indices)
-
-    def _joined(self, sample: Subsample, indices: Indices) -> Subsample:
-        """The sample and some more rows, each at its true share of the weight."""
-        own = np.ones(len(indices)) if self.rows.weights is None else self.rows.weights[indices]
-        weights = np.r_[sample.weights, own * sample.weights.sum() / self.rows.total_weight]
-        return pooled(Subsample(np.vstack([sample.x, self.rows.take(indices)]), weights))
 
 
 def _rivals(runs: list[Fit]) -> list[Fit]:

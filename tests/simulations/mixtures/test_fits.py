@@ -57,7 +57,7 @@ def test_reaches_the_best_known_likelihood(name, k, kind, best):
     """The values are confirmed by R's mclust 6.0.0 and mixtools 2.0.0."""
     x, weights = load(name)
     for seed in range(10):
-        model = GaussianMixture(k, covariance_type=kind) if kind else MultinomialMixture(k)
+        model = GaussianMixture(k, covariance_type=kind) if kind else MultinomialMixture(k, alpha=0)
         model.set_params(random_state=seed).fit(x, sample_weight=weights)
         assert model.log_likelihood_ == pytest.approx(best, abs=1e-3)
 
@@ -265,7 +265,7 @@ def test_memory_stays_near_the_datas(dtype):
 @pytest.mark.parametrize("container", [np.asarray, sparse.csr_matrix])
 def test_zeros_in_counts(container):
     x = np.column_stack([np.vstack([COUNTS, np.zeros(6)]), np.zeros(401)])
-    model = MultinomialMixture(2, random_state=0).fit(container(x))
+    model = MultinomialMixture(2, alpha=0, random_state=0).fit(container(x))
     assert model.score_samples(container(x[-1:])) == pytest.approx(0, abs=1e-12)
     assert model.predict_proba(container(x[-1:]))[0] == pytest.approx(model.weights_)
     assert not model.probabilities_[:, -1].any()

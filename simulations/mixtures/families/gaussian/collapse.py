@@ -3,41 +3,44 @@
 import numpy as np
 
 from simulations.arrays import Floats, Indices
-from simulations.mixtures.families.gaussian.coordinates import FLOOR
+from simulations.mixtures.families.gaussian.coordinates import FLOOR, Coordinates
 from simulations.mixtures.families.gaussian.covariance import Covariance
-from simulations.mixtures.families.gaussian.packing import Packing, Parts
+from simulations.mixtures.families.gaussian.packing import Parts
 
 _REGULARISING = 1e-3
 """A floor above this is meant to bind, and a component that rests on it has not collapsed."""
 _ON_THE_FLOOR = 1.01
 """A variance under this many floors lies on the floor."""
-_MOST_POINTS_FOR_VARIANCES = 10
 _NEIGHBOURS = 4
 _HEAVIER, _SPARE_ROWS, _FARTHER = 3, 6, 3
 """A point mass weighs three times its neighbours and six rows more, or lies thrice as far off as they lie apart."""
 
 
-def points_needed(kind: Covariance, d: int) -> int:
-    """For a component's own covariance to mean anything."""
-    if kind.is_shared:
-        return 0
-    return 2 * (d + 1) if kind.has_matrices else min(2 * (d + 1), _MOST_POINTS_FOR_VARIANCES)
-
-
-def flat_directions(packing: Packing, covariances: Floats) -> Indices:
+def _flat_directions(kind: Covariance, covariances: Floats, floor: Floats) -> Indices:
     """For each stacked covariance, the number of directions in which it lies on the floor."""
-    floor = np.clip(packing.floor, FLOOR, _REGULARISING)
-    if packing.kind.has_matrices:
+    if kind.has_matrices:
         return (np.linalg.eigvalsh(covariances / np.sqrt(np.outer(floor, floor))) < _ON_THE_FLOOR).sum(axis=1)
     return (covariances[:, 0] < _ON_THE_FLOOR * floor).sum(axis=1)
 
 
-def collapsed(packing: Packing, parts: Parts) -> Indices:
-    """The components that are flatter than the mixture as a whole, whose flat directions are the data's own."""
-    flat = flat_directions(packing, parts.covariances)
+def collapsed(kind: Covariance, coordinates: Coordinates, parts: Parts) -> Indices:
+    """The components that are flatter than the mixture as a whole, whose flat directions are the data's own.
+
+    Resting on a column's rounding does not count.
+    """
+    if coordinates.is_rounded.all():
+        return np.empty(0, dtype=np.intp)
+    floor = np.where(coordinates.is_rounded, FLOOR, np.clip(coordinates.floor, FLOOR, _REGULARISING))
+    flat = _flat_directions(kind, parts.covariances, floor)
     if not flat.any():
         return np.flatnonzero(flat)
-    return np.flatnonzero(flat > flat_directions(packing, _total_covariance(packing.kind, parts)[None]))
+    return np.flatnonzero(flat > _flat_directions(kind, _total_covariance(kind, parts)[None], floor))
+
+
+def are_points(kind: Covariance, coordinates: Coordinates, covariances: Floats) -> bool:
+    """Whether they lie on the floor in every direction."""
+    floor = np.maximum(coordinates.floor, FLOOR)
+    return bool(np.all(_flat_directions(kind, covariances, floor) == len(floor)))
 
 
 def _total_covariance(kind: Covariance, parts: Parts) -> Floats:

@@ -4,7 +4,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from simulations.arrays import Floats
+from simulations.arrays import Floats, Indices, Mask
+from simulations.mixtures.data.rows import Rows
+from simulations.mixtures.families.gaussian import rounding
 from simulations.mixtures.families.gaussian.covariance import Covariance
 
 FLOOR = 1e-8
@@ -24,6 +26,8 @@ class Coordinates:
     scale: Floats
     floor: Floats
     """The least variance along each column, in these coordinates."""
+    is_rounded: Mask
+    """The columns whose floor is that of their rounding."""
 
     def of(self, x: Floats) -> Floats:
         return (x - self.centre) / self.scale
@@ -34,32 +38,48 @@ class Coordinates:
         return float(np.log(self.scale).sum())
 
 
-def coordinates_for(sample: Floats, kind: Covariance, least_variance: float | None) -> Coordinates:
-    """`least_variance` is in the data's units, or None to follow the local scale."""
-    middle = len(sample) // 2
-    centre, spread = np.partition(sample, middle, axis=0)[middle], local_scale(sample)
+def coordinates_for(
+    rows: Rows, sample: Rows, is_whole: bool, kind: Covariance, components: int, least_variance: float | None
+) -> Coordinates:
+    """`is_whole` says that the sample has all the rows. `least_variance` is in the data's units, or None to choose."""
+    ordered = np.sort(sample.x, axis=0)
+    gaps = np.diff(ordered, axis=0)
+    centre, distinct = ordered[len(ordered) // 2].copy(), np.count_nonzero(gaps, axis=0)
+    spread, steps = _local_scale(ordered, gaps, distinct), np.zeros(rows.width)
+    # If each row can have a component to itself, the rows are point masses, and no lattice.
+    if least_variance is None and sample.count > components:
+        has_repeated_rows = sample.all_weights.max() >= 2 * sample.unit_weight
+        steps = rounding.rounding_steps(sample, (distinct > 0) & (has_repeated_rows | (distinct < len(gaps))))
+    constant = np.flatnonzero(spread == 0)
+    if len(constant) and not is_whole:
+        spread[constant] = steps[constant] = rounding.unsampled_steps(rows, constant, centre[constant])
+
     is_constant = spread == 0
     if not np.all(is_constant | ((spread > 1 / _EXTREME_SPREAD) & (spread < _EXTREME_SPREAD))):
         raise ValueError("X has a column whose spread is beyond 1e±150, so its variance is no double: rescale it.")
     if_constant = np.clip(_SHARE_OF_CONSTANT * abs(centre), 1 / _EXTREME_CONSTANT, _EXTREME_CONSTANT)
     scale = np.where(is_constant, np.where(centre == 0, 1, if_constant), spread)
+    if 2 * np.count_nonzero(steps) > np.count_nonzero(spread) and is_constant.any():
+        # Among rounded columns, a constant one is most likely another, whose rare values have not been seen.
+        scale[is_constant] = steps[is_constant] = np.median(steps[steps > 0])
     if kind is Covariance.SPHERICAL:
         scale[:] = np.median(scale if is_constant.all() else spread[~is_constant])
-    floor = np.full(len(scale), FLOOR) if least_variance is None else least_variance / scale**2
-    return Coordinates(centre, scale, floor)
+        varying = steps[~is_constant]
+        steps[:] = np.exp(np.log(varying).mean()) if len(varying) and varying.all() else 0
+    if least_variance is not None:
+        return Coordinates(centre, scale, least_variance / scale**2, np.zeros(len(scale), dtype=bool))
+    of_rounding = rounding.least_variances(steps / scale)
+    return Coordinates(centre, scale, np.maximum(of_rounding, FLOOR), of_rounding > FLOOR)
 
 
-def local_scale(sample: Floats) -> Floats:
+def _local_scale(ordered: Floats, gaps: Floats, distinct: Indices) -> Floats:
     """For each column, about the spread within its clusters however far apart they lie; 0 if it is constant.
 
     The lower quartile of the gaps between distinct values, times their number, measures the width that they fill.
     """
-    ordered = np.sort(sample, axis=0)
-    gaps = np.diff(ordered, axis=0)
-    distinct = (gaps > 0).sum(axis=0)
     if not distinct.any():
-        return np.zeros(sample.shape[1])
+        return np.zeros(len(distinct))
     quartile = np.minimum(len(gaps) - distinct + distinct // 4, len(gaps) - 1)
-    typical = np.sort(gaps, axis=0)[quartile, np.arange(sample.shape[1])]
+    typical = np.sort(gaps, axis=0)[quartile, np.arange(len(distinct))]
     width, bulk = ordered[-1] - ordered[0], ordered[len(ordered) * 9 // 10] - ordered[len(ordered) // 10]
     return np.clip(typical * distinct, np.maximum(_SHARE_OF_BULK * bulk, _SHARE_OF_WIDTH * width), width)

@@ -40,10 +40,19 @@ def shares(counts: Floats) -> Floats:
     return counts / np.maximum(counts.sum(axis=-1, keepdims=True), _NOT_ZERO)
 
 
+def mean_total(sample: Rows) -> float:
+    return float(sample.all_weights @ np.ravel(sample.x.sum(axis=1)) / sample.total_weight)
+
+
+def is_wide(d: int) -> bool:
+    """On wide counts a row's own share of its component holds it there, so EM freezes at whatever it is given."""
+    return d > _MAX_UNREDUCED
+
+
 def _points(counts: sparse.csr_array, components: int, rng: np.random.Generator) -> Floats:
     """The rows as k-means should see them, transposed: the roots of their shares, where the noise is about even.
 
-    On wide counts EM freezes at whatever partition it is given, so there it sees the leading singular vectors.
+    On wide counts it sees the leading singular vectors.
     """
     roots = normalize(counts, "l1").sqrt()
     if counts.shape[1] <= max(_MAX_UNREDUCED, components + 1):
@@ -64,7 +73,9 @@ def starting_probabilities(sample: Rows, k: int, rng: np.random.Generator) -> It
             labels = np.full(len(weights), k)  # All the other rows make a group that is dropped.
             labels[random_rows(weights, rng)[:k]] = np.arange(min(k, len(weights)))
         else:
-            labels = kmeans(points, weights, k, rng.random(k + recipe.swaps * k), recipe.rounds)[1]
+            labels = kmeans(
+                points, np.ones(len(points)), weights, k, rng.random(k + recipe.swaps * k), recipe.rounds
+            ).labels
         cells = np.repeat(labels, lengths) * d + counts.indices
         pooled = np.bincount(cells, weighted, (k + 1) * d).reshape(k + 1, d)[:k]
         yield (1 - blend) * shares(pooled.astype(float, copy=False)) + blend * overall

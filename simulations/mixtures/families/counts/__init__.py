@@ -1,0 +1,1 @@
+"""The families for rows of counts."""
