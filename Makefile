@@ -2,7 +2,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: claims test test-lowest lint bench report docs
+.PHONY: claims test test-lowest lint bench bench-em report docs
 
 claims: .venv/dev
 	$(BIN)/pytest identities/catalogue -n auto
@@ -24,6 +24,11 @@ lint: .venv/dev
 
 bench: .venv/bench
 	$(BIN)/pytest tests/benchmarks --benchmark-only --benchmark-quiet -q $(ARGS)
+
+# Each run is saved. To compare with the last: make bench-em ARGS=--benchmark-compare
+bench-em: .venv/dev
+	$(BIN)/pytest tests/benchmarks/test_hot_loop.py --benchmark-only --benchmark-autosave -q \
+		--benchmark-columns=min,median --benchmark-sort=name --benchmark-time-unit=ms --benchmark-name=short $(ARGS)
 
 report: .venv/dev
 	$(BIN)/pytest identities/catalogue -n auto --claims-report=report.html

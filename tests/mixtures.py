@@ -1,11 +1,11 @@
 """Mixture problems, and the textbook EM step for each, in NumPy or in JAX."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
-from scipy import sparse
+from scipy import sparse, special
 
-from simulations import GaussianMixture, MultinomialMixture
+from simulations import DirichletMultinomialMixture, GaussianMixture, MultinomialMixture
 
 
 @dataclass(frozen=True)
@@ -20,7 +20,7 @@ class Shape:
 
     @property
     def is_gaussian(self):
-        return self.family not in ("counts", "sparse")
+        return self.family in ("full", "tied", "diag", "spherical")
 
     def draw(self, separation=4.0, seed=0):
         """Data whose clusters lie about `separation` deviations apart, and a start (weights, centres, spread)."""
@@ -31,6 +31,14 @@ class Shape:
             x = rng.normal(size=(n, d)) + means[labels]
             spread = {"full": np.tile(np.eye(d), (k, 1, 1)), "tied": np.eye(d), "diag": np.ones((k, d))}
             return x, (weights, means + rng.normal(size=(k, d)) / np.sqrt(4 * d), spread.get(self.family, np.ones(k)))
+        if self.family == "sparse dirichlet":
+            x, (weights, chances) = replace(self, family="sparse").draw(separation, seed)
+            return x, (weights, 1000 * chances)
+        if self.family == "dirichlet":
+            a = rng.gamma(0.5, 60 / d, (k, d)) + 0.01
+            own = rng.gamma(a[labels]) + 1e-300
+            x = rng.multinomial(rng.poisson(5 * d, n), own / own.sum(axis=1, keepdims=True))
+            return x.astype(float), (weights, a * rng.lognormal(0, 0.3, a.shape))
         trials = 80 if self.family == "sparse" else max(20, d)
         chances = rng.dirichlet(np.full(d, 2 * trials / separation**2 / (20 if self.family == "sparse" else 1)), k)
         start = weights, 0.7 * chances + 0.3 * rng.dirichlet(np.full(d, 5), k)
@@ -46,6 +54,8 @@ class Shape:
     def options(self, start, steps):
         """Exactly `steps` plain steps from `start`, for our estimators and for scikit-learn's."""
         options = {"n_components": self.components, "weights_init": start[0], "tol": 0, "max_iter": steps}
+        if "dirichlet" in self.family:
+            return options | {"concentrations_init": start[1]}
         if not self.is_gaussian:
             return options | {"probabilities_init": start[1], "alpha": 0}
         precisions = np.linalg.inv(start[2]) if self.family in ("full", "tied") else 1 / start[2]
@@ -54,6 +64,8 @@ class Shape:
 
     def estimator(self, start, steps):
         kind = GaussianMixture if self.is_gaussian else MultinomialMixture
+        if "dirichlet" in self.family:
+            kind = DirichletMultinomialMixture
         return kind(accelerate=False, **self.options(start, steps))
 
 
@@ -119,6 +131,21 @@ def step(family, data, start, xp=np):
     else:
         spread = (r @ extra[:, 0] / mass - (means**2).sum(axis=1)) / d
     return mass / n, means, spread
+
+
+def minka_step(counts, weights, concentrations):
+    """One EM step for a Dirichlet-multinomial mixture, on the nonzero entries of a CSR matrix."""
+    totals, scales, a = counts.sum(axis=1), concentrations.sum(axis=1, keepdims=True), concentrations
+
+    def of_entries(function, own):
+        values = function(counts.data + own[counts.indices]) - function(own)[counts.indices]
+        return sparse.csr_array((values, counts.indices, counts.indptr), counts.shape)
+
+    joint = np.array([of_entries(special.gammaln, own).sum(axis=1) for own in a]) + np.log(weights)[:, None]
+    r = softmax(joint + special.gammaln(scales) - special.gammaln(totals + scales))
+    above = np.array([share @ of_entries(special.digamma, own) for share, own in zip(r, a, strict=True)])
+    below = np.sum(r * (special.digamma(totals + scales) - special.digamma(scales)), axis=1, keepdims=True)
+    return r.mean(axis=1), np.maximum(a * above / below, 1e-10)
 
 
 def textbook(family, x, start, steps):

@@ -47,12 +47,21 @@ def pytest_terminal_summary(terminalreporter):
         columns = sorted(dict.fromkeys(c for cells in rows.values() for c in cells), key=lambda c: c.startswith("×"))
         ratios = [column for column in columns if column.startswith("×")]
         rows["median"] = {c: statistics.median(cells[c] for cells in rows.values() if c in cells) for c in ratios}
+        table = [["", *columns]]
+        table += [
+            [row, *(_text(cells[c]) if c in cells else "" for c in columns)] for row, cells in rows.items() if cells
+        ]
         terminalreporter.section(title)
-        terminalreporter.line(f"| | {' | '.join(columns)} |\n|---|{'--:|' * len(columns)}")
-        for row, cells in rows.items():
-            texts = [_text(cells[column]) if column in cells else "" for column in columns]
-            if cells:
-                terminalreporter.line(f"| {row} | {' | '.join(texts)} |")
+        for line in _aligned(table):
+            terminalreporter.line(line)
+
+
+def _aligned(table):
+    """As Markdown, with the figures to the right."""
+    first, *others = (max(map(len, column)) for column in zip(*table, strict=True))
+    rule = ["-" * first, *("-" * (width - 1) + ":" for width in others)]
+    for name, *cells in [table[0], rule, *table[1:]]:
+        yield f"| {' | '.join([name.ljust(first), *map(str.rjust, cells, others)])} |"
 
 
 def _text(x):

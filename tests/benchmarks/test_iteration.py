@@ -1,4 +1,7 @@
-"""Milliseconds for one EM iteration. Ours and scikit-learn's go through `fit`, whose set-up counts against them."""
+"""Milliseconds for one EM iteration. Each contender makes a short run and a long one, and the difference is timed.
+
+So no set-up counts, and ours and scikit-learn's go through `fit`.
+"""
 
 import functools
 import time
@@ -6,37 +9,38 @@ import time
 import numpy as np
 import pytest
 import sklearn.mixture
+from scipy import sparse
 
-from tests.mixtures import Shape, parameters, prepare, softmax, step, textbook
+from tests.benchmarks.shapes import DIRICHLET_SHAPES, SHAPES, steps_for
+from tests.mixtures import Shape, minka_step, parameters, prepare, softmax, step, textbook
 
-SHAPES = [
-    Shape(*shape)
-    for shape in [
-        ("full", 300, 2, 3),
-        ("full", 2003, 3, 4),
-        ("full", 2_000_003, 1, 2),
-        ("full", 400_009, 2, 7),
-        ("full", 60_013, 13, 11),
-        ("full", 20_011, 7, 64),
-        ("full", 20_011, 53, 6),
-        ("full", 10_007, 200, 3),
-        ("tied", 311, 4, 3),
-        ("tied", 200_003, 9, 5),
-        ("tied", 40_009, 70, 24),
-        ("diag", 307, 5, 2),
-        ("diag", 300_007, 6, 9),
-        ("diag", 40_009, 70, 24),
-        ("diag", 20_011, 200, 64),
-        ("spherical", 1_000_003, 3, 5),
-        ("spherical", 30_011, 131, 17),
-        ("counts", 300, 5, 2),
-        ("counts", 500_000, 10, 4),
-        ("counts", 50_021, 150, 18),
-        ("sparse", 60_013, 25_013, 24),
-        ("sparse", 20_011, 20_011, 5),
-    ]
-]
 TITLE = "One EM iteration, ms"
+
+
+ROUNDS, LEAST_SECONDS = 3, 1.5
+
+
+@pytest.fixture
+def race_steps(benchmark, tables):
+    """race_steps(title, shape, contender, run) files the milliseconds that each further step adds to run(steps)."""
+
+    def seconds(run, steps):
+        begun = time.perf_counter()
+        run(steps)
+        return time.perf_counter() - begun
+
+    def race(title, shape, contender, run):
+        steps, short, long = steps_for(shape), [], []
+
+        def measure():
+            while len(long) < ROUNDS or sum(short + long) < LEAST_SECONDS:
+                short.append(seconds(run, 1))
+                long.append(seconds(run, 1 + steps))
+
+        benchmark.pedantic(measure)
+        tables[title][str(shape)][contender] = 1000 * (min(long) - min(short)) / steps
+
+    return race
 
 
 @functools.lru_cache(maxsize=1)
@@ -77,9 +81,8 @@ def jax_steps(shape, x, start):
     [(s, c) for s in SHAPES for c in ("ours", "scikit-learn", "NumPy", "JAX") if s.is_gaussian or c != "scikit-learn"],
     ids=str,
 )
-def test_iteration(race, tables, shape, contender):
+def test_iteration(race_steps, tables, shape, contender):
     x, start, expected = problem(shape)
-    steps = 300 if shape.rows < 5000 else 40 if contender == "ours" else 4
     if contender == "JAX":
         run = jax_steps(shape, x, start)
     elif contender == "NumPy":
@@ -94,11 +97,9 @@ def test_iteration(race, tables, shape, contender):
             model = shape.estimator(start, steps) if contender == "ours" else peer(**shape.options(start, steps))
             return parameters(model.fit(x))
 
-    # `fit` ends with an E-step of its own, which is a whole pass for ours and about half of one for scikit-learn.
-    per = steps + {"ours": 1, "scikit-learn": 0.5}.get(contender, 0)
     for got, wanted in zip(run(2), expected, strict=True):
         np.testing.assert_allclose(got, wanted, rtol=1e-7, atol=1e-10)
-    race(TITLE, shape, contender, lambda: run(steps), per, rounds=2)
+    race_steps(TITLE, shape, contender, run)
 
     if contender == "ours" and shape.columns >= 50 and shape.family != "sparse":
         per_entry = {"full": shape.columns + 1, "diag": 4}.get(shape.family, 2)
@@ -107,7 +108,7 @@ def test_iteration(race, tables, shape, contender):
 
 
 @pytest.mark.parametrize("contender", ["ours", "NumPy"])
-def test_against_numpy_with_rows_first(race, contender):
+def test_against_numpy_with_rows_first(race_steps, contender):
     """The usual layout of careful NumPy, an n × K array, is slower than the K × n one of the peer above."""
     shape = Shape("counts", 500_000, 10, 4)
     x, start, expected = problem(shape)
@@ -125,4 +126,20 @@ def test_against_numpy_with_rows_first(race, contender):
         return weights, chances
 
     np.testing.assert_allclose(run(2)[1], expected[1], rtol=1e-9)
-    race("One EM iteration beside NumPy on an n × K array, ms", shape, contender, lambda: run(20), 20, rounds=3)
+    race_steps("One EM iteration beside NumPy on an n × K array, ms", shape, contender, run)
+
+
+@pytest.mark.filterwarnings("ignore")
+@pytest.mark.parametrize("contender", ["ours", "NumPy"])
+@pytest.mark.parametrize("shape", DIRICHLET_SHAPES, ids=str)
+def test_dirichlet_multinomial(race_steps, shape, contender):
+    """The peer makes Minka's step on the nonzero counts. Ours makes a Newton step as well."""
+    x, start = shape.draw()
+    counts = sparse.csr_array(x)
+
+    def run(steps):
+        if contender == "ours":
+            return shape.estimator(start, steps).fit(x)
+        return functools.reduce(lambda now, _: minka_step(counts, *now), range(steps), start)
+
+    race_steps("One iteration of the Dirichlet-multinomial mixture, ms", shape, contender, run)

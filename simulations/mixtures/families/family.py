@@ -48,6 +48,8 @@ class Family(abc.ABC):
     """The length of theta."""
     ruggedness = 1.0
     """The share of the full search that small data needs: fewer parameters make fewer optima."""
+    least_overlap = 0.0
+    """A component is not given up for a split unless this share of its rows belongs to the others."""
 
     @abc.abstractmethod
     def steps(self, rows: Rows) -> Steps[Floats]: ...

@@ -169,8 +169,9 @@ class Race:
         shares = posteriors * sample.all_weights[:, None] + _LEAST_SHARE
         shares /= shares.sum(axis=0)
         overlap = overlaps(posteriors, sample.all_weights)
+        overlap[overlap < self.family.least_overlap] = 0
         loosest_first = np.argsort(np.einsum("ik,i->k", shares, scores))
-        while True:
+        while overlap.any():
             dropped = rng.choice(k, p=overlap / overlap.sum())
             place = rng.geometric(_LOOSEST_COMPONENTS / max(k, _LEAST_COMPONENTS)) - 1
             kept = loosest_first[loosest_first != dropped][place % (k - 1)]

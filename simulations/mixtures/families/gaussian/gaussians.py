@@ -20,6 +20,9 @@ from simulations.mixtures.kernels.sweeps import sweep_work
 
 _LEAST_RUGGEDNESS, _PARAMETERS_PER_RUGGEDNESS = 0.25, 400
 """For variances alone. Matrices always get the full search."""
+_FEW_COLUMNS, _LEAST_OVERLAP = 16, 0.1
+"""Among many columns some have heavy tails. Giving up a distinct cluster for their outliers would raise the likelihood,
+and spoil the fit."""
 _SYMMETRY = 1e-8
 """A given precision matrix must be symmetric to this share of its largest entry."""
 
@@ -37,6 +40,8 @@ class Gaussians(Family):
         self.size = self.packing.size
         if not (kind.has_matrices and self.packing.d > 1):
             self.ruggedness = min(1.0, _LEAST_RUGGEDNESS + self.size / _PARAMETERS_PER_RUGGEDNESS)
+        if kind.has_matrices and self.packing.d > _FEW_COLUMNS:
+            self.least_overlap = _LEAST_OVERLAP
         self._kind = kind
         self._start_kind = start_kind
         self._starts: Starts | None = None
