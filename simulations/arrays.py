@@ -8,3 +8,5 @@ from numpy.typing import NDArray
 Floats: TypeAlias = NDArray[np.float64]
 Indices: TypeAlias = NDArray[np.intp]
 Mask: TypeAlias = NDArray[np.bool_]
+Columns: TypeAlias = NDArray[np.int32]
+"""The indices of a sparse matrix."""

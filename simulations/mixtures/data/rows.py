@@ -18,7 +18,7 @@ import numpy as np
 from numpy.typing import ArrayLike, DTypeLike, NDArray
 from scipy import sparse
 
-from simulations.arrays import Floats, Indices
+from simulations.arrays import Columns, Floats, Indices
 from simulations.mixtures.kernels.vectors import aligned_zeros
 
 Data: TypeAlias = Any
@@ -44,7 +44,7 @@ class SparsePiece(NamedTuple):
     """Rows of a CSR matrix. `indptr` need not start at 0."""
 
     indptr: Indices
-    indices: NDArray[np.int32]
+    indices: Columns
     values: Floats
 
 

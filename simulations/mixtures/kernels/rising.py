@@ -4,12 +4,7 @@ A *feature* is a column with a count in it, and a row's total counts as one more
 linear in its features, so the sparse sweep serves, and the special functions are needed once for each feature.
 """
 
-from typing import TypeAlias
-
-import numpy as np
-from numpy.typing import NDArray
-
-from simulations.arrays import Floats, Indices
+from simulations.arrays import Columns, Floats, Indices
 from simulations.mixtures.kernels.compiling import helper, kernel
 from simulations.mixtures.kernels.softmax import log
 from simulations.mixtures.kernels.vectors import (
@@ -24,8 +19,6 @@ from simulations.mixtures.kernels.vectors import (
     strip,
     subtract,
 )
-
-Columns: TypeAlias = NDArray[np.int32]
 
 LOG_RISING, SLOPE, CURVATURE = range(3)
 """The rows of a table: the logarithm, and its first two derivatives in a. Each is features × components, laid flat."""

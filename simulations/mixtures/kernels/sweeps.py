@@ -5,10 +5,9 @@ Each sweep takes (x, weights, units, terms, components, form, wanted, sums, out,
 `work` has the shape that `work_shape` gives. A sweep returns 0, since `strides` can only call what returns a float.
 """
 
-import numpy as np
-from numpy.typing import NDArray
+from numba import uintp
 
-from simulations.arrays import Floats, Indices
+from simulations.arrays import Columns, Floats, Indices
 from simulations.mixtures.kernels.compiling import helper, kernel, shared_helper
 from simulations.mixtures.kernels.layout import TILE_COLUMNS, TILE_ROWS, Form, Wanted, padded, sum_rows, term_rows
 from simulations.mixtures.kernels.softmax import WEIGHT
@@ -41,8 +40,8 @@ from simulations.mixtures.kernels.vectors import (
 )
 
 _PER_ROW = 2
-_AHEAD = 12
-"""Entries of a sparse matrix between asking for a row of sums and using it."""
+_AHEAD = 24
+"""Entries of a sparse matrix between asking for a row of a table and using it."""
 _WORK_PER_ROW, _WORK_TO_LOAD, _WORK_OF_SOFTMAX = 60, 4, 30
 """In multiplications: for a row, for each of its entries, and for each component."""
 
@@ -257,15 +256,53 @@ def full_sweep(
 
 
 @helper
-def _fetch_row(table: Floats, j: int) -> None:
-    for k in range(0, table.shape[1], CACHE_LINE):
-        prefetch(table, j, k)
+def _fetch(table: Floats, indices: Columns, entry: int, k: int, lanes: int) -> None:
+    """Ask for the lanes of the table that a later entry will need."""
+    j = indices[uintp(min(entry + _AHEAD, len(indices) - 1))]
+    for line in range(0, lanes, CACHE_LINE):
+        prefetch(table, j, k + line)
+
+
+@helper
+def _combine_row(indices: Columns, values: Floats, first: int, last: int, terms: Floats, one_row: Floats) -> None:
+    """one_row = the last row of the terms + Σ value·terms[index], over these entries."""
+    d, lanes = len(terms) - 1, terms.shape[1]
+    for k in range(0, lanes - lanes % STRIP, STRIP):
+        three = load_strip(terms, d, k)
+        for entry in range(first, last):
+            _fetch(terms, indices, entry, k, STRIP)
+            three = fma(values[uintp(entry)], load_strip(terms, indices[uintp(entry)], k), three)
+        store(one_row, 0, k, three)
+    for k in range(lanes - lanes % STRIP, lanes, WIDTH):
+        one = load(terms, d, k)
+        for entry in range(first, last):
+            _fetch(terms, indices, entry, k, WIDTH)
+            one = fma(values[uintp(entry)], load(terms, indices[uintp(entry)], k), one)
+        store(one_row, 0, k, one)
+
+
+@helper
+def _add_row(indices: Columns, values: Floats, first: int, last: int, one_row: Floats, sums: Floats) -> None:
+    """sums[index] += value·one_row, for these entries."""
+    lanes = one_row.shape[1]
+    for k in range(0, lanes - lanes % STRIP, STRIP):
+        three = load_strip(one_row, 0, k)
+        for entry in range(first, last):
+            _fetch(sums, indices, entry, k, STRIP)
+            j = indices[uintp(entry)]
+            store(sums, j, k, fma(values[uintp(entry)], three, load_strip(sums, j, k)))
+    for k in range(lanes - lanes % STRIP, lanes, WIDTH):
+        one = load(one_row, 0, k)
+        for entry in range(first, last):
+            _fetch(sums, indices, entry, k, WIDTH)
+            j = indices[uintp(entry)]
+            store(sums, j, k, fma(values[uintp(entry)], one, load(sums, j, k)))
 
 
 @kernel
 def sparse_sweep(
     indptr: Indices,
-    indices: NDArray[np.int32],
+    indices: Columns,
     values: Floats,
     weights: Floats,
     terms: Floats,
@@ -277,26 +314,12 @@ def sparse_sweep(
     one_row: Floats,
 ) -> None:
     """The LINEAR form on CSR rows, with the components along the lanes. Takes O(nonzeros × components) time."""
-    n, d, lanes = len(indptr) - 1, len(terms) - 1, terms.shape[1]
-    per_row, joint = work, work[_PER_ROW:]
-    in_strips = lanes - lanes % STRIP
+    n, d, per_row, joint = len(indptr) - 1, len(terms) - 1, work, work[_PER_ROW:]
     for start in range(0, n, BLOCK):
-        count = min(BLOCK, n - start)
+        count, borders = min(BLOCK, n - start), indptr[start:]
         load_weights(weights, start, count, per_row)
         for i in range(count):
-            entries = range(indptr[start + i] - indptr[0], indptr[start + i + 1] - indptr[0])
-            for entry in range(entries.stop, min(entries.stop + len(entries), len(indices))):
-                _fetch_row(terms, indices[entry])
-            for k in range(0, in_strips, STRIP):
-                three = load_strip(terms, d, k)
-                for entry in entries:
-                    three = fma(values[entry], load_strip(terms, indices[entry], k), three)
-                store(one_row, 0, k, three)
-            for k in range(in_strips, lanes, WIDTH):
-                one = load(terms, d, k)
-                for entry in entries:
-                    one = fma(values[entry], load(terms, indices[entry], k), one)
-                store(one_row, 0, k, one)
+            _combine_row(indices, values, borders[i] - indptr[0], borders[i + 1] - indptr[0], terms, one_row)
             for k in range(components):
                 joint[k, i] = one_row[0, k]
         finish_block(wanted, joint, components, per_row, len(weights) > 0, sums, start, count, out)
@@ -306,8 +329,4 @@ def sparse_sweep(
             for k in range(components):
                 one_row[0, k] = joint[k, i]
                 sums[d, k] += joint[k, i]
-            for entry in range(indptr[start + i] - indptr[0], indptr[start + i + 1] - indptr[0]):
-                j, value = indices[entry], values[entry]
-                _fetch_row(sums, indices[min(entry + _AHEAD, len(indices) - 1)])
-                for k in range(0, lanes, WIDTH):
-                    store(sums, j, k, fma(value, load(one_row, 0, k), load(sums, j, k)))
+            _add_row(indices, values, borders[i] - indptr[0], borders[i + 1] - indptr[0], one_row, sums)

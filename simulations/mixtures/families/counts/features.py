@@ -6,11 +6,10 @@ from typing import NamedTuple, Self
 
 import numpy as np
 
-from simulations.arrays import Floats, Indices
+from simulations.arrays import Columns, Floats, Indices
 from simulations.mixtures.data.rows import Piece, Rows, SparsePiece, read_only, row_count
 from simulations.mixtures.families.counts.multinomial import as_flat
 from simulations.mixtures.kernels import rising
-from simulations.mixtures.kernels.rising import Columns
 from simulations.mixtures.kernels.vectors import STRIP
 
 
