@@ -13,8 +13,8 @@ from simulations.mixtures.families.counts import multinomial
 from simulations.mixtures.families.family import FamilyType
 from simulations.mixtures.mixture import LEAST_SAMPLE, Mixture
 
-_ROWS_PER_COMPONENT = 200
-"""In the sample on which starts are tried."""
+_ROWS_PER_COMPONENT, _PROBABILITIES_PER_ROW, _MOST_FOR_COLUMNS = 200, 5, 20_000
+"""The sample on which starts are tried has rows for each component, and up to a limit for each of its probabilities."""
 _ROUNDED_SHARES = 0.02
 """How far from 1 the total of a row of printed shares may be."""
 
@@ -42,7 +42,8 @@ class CountMixture(Mixture[FamilyType]):
         return multinomial.work_per_row(x, self.n_components)
 
     def _sample_size(self, width: int) -> int:
-        return int(max(LEAST_SAMPLE, self.n_components * _ROWS_PER_COMPONENT))
+        for_columns = min(self.n_components * width / _PROBABILITIES_PER_ROW, _MOST_FOR_COLUMNS)
+        return int(max(LEAST_SAMPLE, self.n_components * _ROWS_PER_COMPONENT, for_columns))
 
     def _family(self, rows: Rows, sample: Rows, rng: np.random.Generator) -> FamilyType:
         totals = np.ravel(sample.x.sum(axis=1))

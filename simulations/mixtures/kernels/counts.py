@@ -2,7 +2,7 @@
 
 The parameters are one vector, an array of shape (d + 1, components) laid flat: the square roots of the probabilities of
 each of d outcomes, and then of the weights. Any real vector is then valid, once it is squared and normalised.
-`scratch` has one row, with an entry for each component.
+`constants` holds only the prior's pseudo-count α, and `scratch` has one row, with an entry for each component.
 """
 
 import math
@@ -13,10 +13,7 @@ from simulations.arrays import Floats, Indices
 from simulations.mixtures.kernels.compiling import helper, kernel
 from simulations.mixtures.kernels.layout import TILE_COLUMNS, padded
 from simulations.mixtures.kernels.softmax import log
-from simulations.mixtures.kernels.vectors import STRIP, WIDTH, load_strip, multiply, store
-
-ALPHA, SHARPNESS = range(2)
-"""The rows of `constants`: the prior's pseudo-count, and the power of the posterior's odds, which annealing lowers."""
+from simulations.mixtures.kernels.vectors import STRIP, WIDTH, load_strip, store
 
 _LOG_FACTORIALS = np.array([math.lgamma(n + 1) for n in range(1024)])
 
@@ -43,8 +40,8 @@ def make_terms(
         for k in range(components):
             terms[j, k] = theta[j * components + k] ** 2 * totals[k]
     for i in range(0, terms.size, STRIP):
-        store(terms, 0, i, multiply(log(load_strip(terms, 0, i)), constants[SHARPNESS, 0]))
-    if constants[ALPHA, 0] == 0:
+        store(terms, 0, i, log(load_strip(terms, 0, i)))
+    if constants[0, 0] == 0:
         return 0.0
     logs = 0.0
     for j in range(d):
@@ -52,7 +49,7 @@ def make_terms(
         for k in range(components):
             of_row += terms[j, k]
         logs += of_row
-    return constants[ALPHA, 0] * logs
+    return constants[0, 0] * logs
 
 
 @kernel
@@ -60,7 +57,7 @@ def maximise(
     theta: Floats, components: int, form: int, constants: Floats, sums: Floats, scratch: Floats, new: Floats
 ) -> float:
     """A component that is given no counts at all keeps its probabilities."""
-    d, alpha, totals, mass = len(theta) // components - 1, constants[ALPHA, 0], scratch[0], 0.0
+    d, alpha, totals, mass = len(theta) // components - 1, constants[0, 0], scratch[0], 0.0
     for k in range(components):
         totals[k], mass = d * alpha, mass + sums[d, k]
     for j in range(d):

@@ -84,8 +84,9 @@ def _spare_centre(weights: Floats, nearest: Floats, labels: Indices, offered: Fl
 
 
 @helper
-def _move_to_means(points: Floats, weights: Floats, labels: Indices, totals: Floats, centres: Floats) -> None:
-    masses, sums = totals[0], totals[1]
+def _move_to_means(points: Floats, weights: Floats, labels: Indices, totals: Floats, centres: Floats) -> bool:
+    """Whether any centre moved."""
+    masses, sums, has_moved = totals[0], totals[1], False
     for k in range(len(masses)):
         masses[k] = 0.0
     for i in range(len(weights)):
@@ -97,7 +98,9 @@ def _move_to_means(points: Floats, weights: Floats, labels: Indices, totals: Flo
             sums[labels[i]] += weights[i] * points[j, i]
         for k in range(len(sums)):
             if masses[k] > 0:
+                has_moved |= centres[k, j] != sums[k] / masses[k]
                 centres[k, j] = sums[k] / masses[k]
+    return has_moved
 
 
 @kernel
@@ -134,7 +137,8 @@ def _kmeans(
                 distances[spare, i] = distances[k, i]
         _rank(distances, count, first, second, labels)
     for _ in range(rounds):
-        _move_to_means(points, weights, labels, totals, centres)
+        if not _move_to_means(points, weights, labels, totals, centres):
+            break
         for k in range(count):
             _measure(points, metric, centres[k], distances[k])
         _rank(distances, count, first, second, labels)

@@ -26,8 +26,8 @@ _SAMPLE_GROWTH, _PASSES_ON_LARGER_SAMPLE = 8, 20
 _SAME_OPTIMUM, _SAMPLING_NOISE = 0.1, 20
 """In nats. Runs between these distances from the best are its rivals."""
 
-_LEAST_RESCUE_SAMPLE, _RESCUE_GAIN = 20_000, 1
-"""The rows beside the worst ones, and the nats on them by which a start for a small cluster must win."""
+_RESCUES, _PASSES_ON_ALL = 2, 2
+"""The starts for a small cluster that are judged on all the rows, and their passes there."""
 _RENEWALS_AT_THE_END = 8
 
 _SINGULAR = (
@@ -94,17 +94,20 @@ class Schedule(Generic[FamilyType]):
         if is_small(self.rows, size):
             return self._finish_on_sample(runs, race)
         leaders = [self.family.widen(run.parameters) for run in self._on_larger_samples(runs, sample, size)]
-        leaders.insert(0, self._with_small_clusters(leaders[0], sample, size))
-        self.family = self.family.for_last_run(leaders[0], self.rows)
-        return self._finish(map(fresh, leaders), self._race_on(self.rows))
+        race = self._race_on(self.rows)
+        leaders.insert(0, self._with_small_clusters(leaders[0], sample, race))
+        return self._finish(map(fresh, leaders), self._for_last_run(leaders[0], race))
+
+    def _for_last_run(self, theta: Floats, race: Race) -> Race:
+        self.family = self.family.for_last_run(theta, race.sample)
+        return race if self.family is race.family else self._race_on(race.sample)
 
     def _finish_on_sample(self, runs: list[Fit], race: Race) -> Fit:
         """For a sample that has all the rows."""
-        self.family = self.family.for_last_run(runs[0].parameters, race.sample)
-        if self.family is not race.family:
-            race = self._race_on(race.sample)
-            runs = race.ranked((fresh(run.parameters) for run in runs), LATE_PASSES)
-        return self._finish(runs, race)
+        last = self._for_last_run(runs[0].parameters, race)
+        if last is not race:
+            runs = last.ranked((fresh(run.parameters) for run in runs), LATE_PASSES)
+        return self._finish(runs, last)
 
     def _on_larger_samples(self, runs: list[Fit], sample: Rows, size: int) -> list[Fit]:
         """Optima that the sample cannot tell apart meet again on a larger one."""
@@ -116,7 +119,7 @@ class Schedule(Generic[FamilyType]):
             size *= _SAMPLE_GROWTH
         return runs
 
-    def _with_small_clusters(self, theta: Floats, sample: Rows, size: int) -> Floats:
+    def _with_small_clusters(self, theta: Floats, sample: Rows, on_all: Race) -> Floats:
         """Give components to clusters that the sample missed, for as long as that gains."""
         for _ in range(self.family.components - 1):
             scorer = self.family.scorer(theta)
@@ -124,15 +127,16 @@ class Schedule(Generic[FamilyType]):
             starts = list(rescue.reseeded(self.family, theta, worst, self.rows, sample)) if worst else []
             if not (worst and starts):
                 break
-            others = subsample(self.rows, max(size, _LEAST_RESCUE_SAMPLE), self.rng)
-            with Rows(*rescue.joined(worst, others, scorer, self.rows), sample.work) as both:
-                race = self._race_on(both)
-                held = race.ranked([fresh(theta)], _PASSES_ON_LARGER_SAMPLE)
-                winners = race.ranked([*held, *map(fresh, starts)], _PASSES_ON_LARGER_SAMPLE)
+            with Rows(*rescue.joined(worst, sample, scorer, self.rows), sample.work) as both:
+                tried = self._race_on(both).ranked(map(fresh, starts), _PASSES_ON_LARGER_SAMPLE, keep=_RESCUES)
+            # Only all the rows can judge: on a sample, a needless component gains more than a small cluster does.
+            held = on_all.ranked([fresh(theta)], _PASSES_ON_ALL)
+            offered = [fresh(self.family.widen(run.parameters)) for run in tried]
+            winners = on_all.ranked([*held, *offered], _PASSES_ON_ALL)
             if not winners:
                 break
-            theta = self.family.widen(winners[0].parameters)
-            if held and winners[0].trace[-1] < held[0].trace[-1] + _RESCUE_GAIN * both.unit_weight:
+            theta = winners[0].parameters
+            if held and winners[0].trace[-1] < held[0].trace[-1] + _SAMPLING_NOISE * self.rows.unit_weight:
                 break
         return theta
 

@@ -1,6 +1,7 @@
 """The multinomial family, for dense or sparse counts."""
 
 import copy
+import itertools
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from typing import Literal, NamedTuple, Self
@@ -11,8 +12,9 @@ from scipy import sparse
 from simulations.arrays import Floats
 from simulations.mixtures.data.rows import Data, Piece, Rows, SparsePiece, read_only, row_count
 from simulations.mixtures.families.bound_sweep import Sweep, make_units
+from simulations.mixtures.families.counts.cross_fitting import cross_fitted
 from simulations.mixtures.families.counts.smoothing import MOST_ALPHA, RACING_ALPHA, best_alpha
-from simulations.mixtures.families.counts.starts import is_wide, mean_total, shares, starting_probabilities
+from simulations.mixtures.families.counts.starts import is_wide, shares, starting_probabilities
 from simulations.mixtures.families.family import Family, GivenStart, with_share
 from simulations.mixtures.families.kernel_steps import KernelSteps, Tables
 from simulations.mixtures.kernels import counts as kernels
@@ -29,7 +31,8 @@ _SPARSE_ENTRY_COST = 4
 """In dense entries."""
 _WIDER_WEIGHT, _WIDER_BY_OVERALL, _WIDER_BY_UNIFORM = 1e-9, 0.01, 0.001
 _SHARE_OF_SPLITTING_ROW, _SHARE_OF_SEEDING_ROWS = 0.3, 0.7
-_ANNEALED_STARTS, _ANNEALING_STEPS, _ANNEALING_NOISE = 3, 60, 0.02
+_LOANS = (1.0, 0.3, 1.0, None, 0.1, 1.0)
+"""What the first starts on wide counts borrow as they are cross-fitted. None leaves a start as it is."""
 _NO_INDICES = read_only(np.empty(0), np.int32)
 
 
@@ -71,11 +74,9 @@ def total_coefficient(rows: Rows) -> float:
 
 
 def _blank(components: int, d: int, alpha: float) -> tuple[Tables, Sweep]:
-    constants = np.empty((2, 1))
-    constants[kernels.ALPHA], constants[kernels.SHARPNESS] = alpha, 1
     terms = aligned_zeros((d + 1, kernels.lanes_for(components)))
     sweep = Sweep(make_units(np.zeros(d), 1.0), terms, components, Form.LINEAR)
-    return Tables(constants, np.empty((0, 0, 0)), np.empty((1, components))), sweep
+    return Tables(np.full((1, 1), float(alpha)), np.empty((0, 0, 0)), np.empty((1, components))), sweep
 
 
 def _steps(components: int, alpha: float, rows: Rows, offset: float = 0.0) -> KernelSteps:
@@ -153,20 +154,14 @@ class Multinomials(Family):
         return make_scorer(*self.unpack(theta))
 
     def starts(self, sample: Rows, rng: np.random.Generator) -> Iterator[Floats]:
-        annealed = _ANNEALED_STARTS if is_wide(self._d) and self.components > 1 else 0
-        for i, probabilities in enumerate(starting_probabilities(sample, self.components, rng)):
-            yield pack(np.ones(self.components), probabilities)
-            if i < annealed:
-                yield self._annealed(sample, rng)
-
-    def _annealed(self, sample: Rows, rng: np.random.Generator) -> Floats:
-        """EM from alike components, in which a row first counts as one draw, and then as ever more of its own."""
-        steps, theta = _steps(self.components, self.alpha, sample), np.ones(self.size)
-        noise = 1 + _ANNEALING_NOISE * rng.standard_normal(self.size + _ANNEALING_STEPS)
-        for i, sharpness in enumerate(np.geomspace(1 / max(mean_total(sample), 1), 1, _ANNEALING_STEPS)):
-            steps.tables.constants[kernels.SHARPNESS] = sharpness
-            theta = steps.step(theta * noise[i : i + self.size]).following
-        return theta
+        is_frozen = is_wide(self._d) and self.components > 1
+        loans = itertools.chain(_LOANS if is_frozen else (), itertools.repeat(None))
+        for probabilities, loan in zip(starting_probabilities(sample, self.components, rng), loans, strict=False):
+            weights = np.ones(self.components)
+            if loan is not None:
+                totals = cross_fitted(make_scorer(weights, probabilities).sweep, sample, loan, rng)
+                weights, probabilities = totals[-1], shares(totals[:-1].T)
+            yield pack(weights, probabilities)
 
     def given_start(self, weights: Floats | None, probabilities: Floats | None) -> GivenStart:
         def filled_from(theta: Floats) -> Floats:

@@ -45,7 +45,6 @@ def mean_total(sample: Rows) -> float:
 
 
 def is_wide(d: int) -> bool:
-    """On wide counts a row's own share of its component holds it there, so EM freezes at whatever it is given."""
     return d > _MAX_UNREDUCED
 
 
