@@ -16,5 +16,7 @@ def load(name):
         return load_iris().data, None
     if not (FOLDER / f"{name}.csv").exists():
         pytest.skip(f"{name}.csv is outside data, and is not in {FOLDER}")
+    if name == "twins":
+        return np.genfromtxt(FOLDER / "twins.csv", delimiter=",", skip_header=1)[:, 1:].T, None
     table = np.loadtxt(FOLDER / f"{name}.csv", delimiter=",", skiprows=1)
     return (table[:, :2], table[:, 2]) if name == "saxony" else (table, None)

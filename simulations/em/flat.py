@@ -1,5 +1,6 @@
 """Parameters as one vector, for extrapolation. They are a float, an array, or a tuple of parameters."""
 
+from collections.abc import Callable
 from typing import TypeAlias
 
 import numpy as np
@@ -20,5 +21,5 @@ def shaped_like(model: Nested, flat: Floats) -> Nested:
         return flat.reshape(np.shape(model))[()]
     ends = np.cumsum([flatten(part).size for part in model])
     parts = [shaped_like(part, own) for part, own in zip(model, np.split(flat, ends[:-1]), strict=True)]
-    is_named = hasattr(model, "_fields")
-    return type(model)(*parts) if is_named else type(model)(parts)
+    make: Callable[[list[Nested]], Nested] = getattr(model, "_make", type(model))  # A named tuple has `_make`.
+    return make(parts)

@@ -119,7 +119,7 @@ class GaussianMixture(Mixture[Gaussians]):
         least_variance = None if self.reg_covar == "auto" else self.reg_covar
         is_whole = is_small(rows, self._sample_size(rows.width))
         coordinates = coordinates_for(rows, sample, is_whole, self._kind, self.n_components, least_variance)
-        family = Gaussians(self._kind, self.n_components, coordinates, self.init_params)
+        family = Gaussians(self._kind, int(self.n_components), coordinates, self.init_params)
         if any(given is None for given in (self.weights_init, self.means_init, self.precisions_init)):
             family.fit_pilot(sample, rng)
         return family
@@ -218,7 +218,7 @@ class MultinomialMixture(CountMixture[Multinomials]):
         self.verbose = verbose
 
     def _family_of_counts(self, rows: Rows, sample: Rows) -> Multinomials:
-        return Multinomials(self.n_components, rows.width, unit_count(rows, sample), self.alpha)
+        return Multinomials(int(self.n_components), rows.width, unit_count(rows, sample), self.alpha)
 
     def _given_start(self, family: Multinomials, width: int, weights: Floats | None) -> GivenStart:
         shape = (self.n_components, width)
@@ -288,7 +288,7 @@ class DirichletMultinomialMixture(CountMixture[DirichletMultinomials]):
         self.verbose = verbose
 
     def _family_of_counts(self, rows: Rows, sample: Rows) -> DirichletMultinomials:
-        return DirichletMultinomials(self.n_components, rows, sample)
+        return DirichletMultinomials(int(self.n_components), rows, sample)
 
     def _given_start(self, family: DirichletMultinomials, width: int, weights: Floats | None) -> GivenStart:
         given = check_initial("concentrations_init", self.concentrations_init, (self.n_components, width))

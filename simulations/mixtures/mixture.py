@@ -17,6 +17,7 @@ from sklearn.utils.validation import check_is_fitted, validate_data
 from tqdm import tqdm
 
 from simulations.arrays import Floats, Indices
+from simulations.mixtures.data.blas import one_blas_thread
 from simulations.mixtures.data.rows import Data, Rows
 from simulations.mixtures.data.subsample import pooled, subsample
 from simulations.mixtures.data.validation import Table, as_rows, check_attribute, check_initial, check_weights
@@ -97,16 +98,20 @@ class Mixture(DensityMixin, BaseEstimator, Generic[FamilyType], abc.ABC):  # typ
     def fit(self, X: Table, y: object = None, sample_weight: ArrayLike | None = None) -> Self:
         """Find the parameters of highest likelihood. A row of weight w counts as w copies of it."""
         check_parameters(self, self._constraints)
-        with as_rows(X, sample_weight, self._takes_counts, self._work) as rows, _progress(self.verbose) as on_pass:
+        with (
+            as_rows(X, sample_weight, self._takes_counts, self._work) as rows,
+            _progress(self.verbose) as on_pass,
+            one_blas_thread(),
+        ):
             schedule, fit = self._search(rows, on_pass)
-        validate_data(self, X, skip_check_array=True)
-        self.converged_, self.n_iter_, self.trace_ = fit.converged, fit.passes, np.array(fit.trace)
-        weights = self._weights(schedule.family, fit.parameters)
-        order = np.arange(len(weights))
-        if not schedule.given.has_values:
-            order, weights = np.argsort(-weights.round(_TIED_WEIGHT_DIGITS), kind="stable"), -np.sort(-weights)
-        self.weights_ = weights
-        self._store(schedule.family, fit, order, rows.total_weight)
+            validate_data(self, X, skip_check_array=True)
+            self.converged_, self.n_iter_, self.trace_ = fit.converged, fit.passes, np.array(fit.trace)
+            weights = self._weights(schedule.family, fit.parameters)
+            order = np.arange(len(weights))
+            if not schedule.given.has_values:
+                order, weights = np.argsort(-weights.round(_TIED_WEIGHT_DIGITS), kind="stable"), -np.sort(-weights)
+            self.weights_ = weights
+            self._store(schedule.family, fit, order, rows.total_weight)
         if self.tol and self.max_iter and not fit.converged:
             if fit.passes >= self.max_iter:
                 advice = "raise max_iter or tol, or use fewer components"

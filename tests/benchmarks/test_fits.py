@@ -9,7 +9,7 @@ from unittest import mock
 import numpy as np
 import pytest
 import sklearn.mixture
-from sklearn.datasets import load_wine, make_blobs
+from sklearn.datasets import load_digits, load_wine, make_blobs
 
 from simulations import GaussianMixture, MultinomialMixture
 from tests.data import load
@@ -34,6 +34,9 @@ FITS = {
     "1,000,000 × 10, diag, K=8": (blobs(1_000_000, 10, 8), 8, "diag"),
     "100,000 × 100, spherical, K=20": (blobs(100_000, 100, 20), 20, "spherical"),
     "100,000 × 3 overlapping, full, K=4": (lambda: Shape("full", 100_000, 3, 4).draw(3)[0], 4, "full"),
+    "digits, full, K=10": (lambda: load_digits().data, 10, "full"),
+    "digits, diag, K=10": (lambda: load_digits().data, 10, "diag"),
+    "200 × 4,000, diag, K=3": (blobs(200, 4000, 3), 3, "diag"),
 }
 
 
@@ -42,9 +45,11 @@ FITS = {
 def test_default_fit(race, tables, name, contender):
     (make, k, kind), title = FITS[name], "A default fit, ms (scikit-learn with n_init=10 on small data)"
     x = make()
-    options = {"n_init": 10} if contender != "ours" and len(x) < 1000 else {}
+    options = {"n_init": 10} if contender != "ours" and x.size < 10_000 else {}
     model = CONTENDERS[contender](k, covariance_type=kind, random_state=0, **options)
     total, row = race(title, name, contender, lambda: model.fit(x), rounds=3).score(x) * len(x), tables[title][name]
+    if name.startswith("digits"):  # There scikit-learn's likelihood is set by its floor.
+        return
     row["nats ahead"] = round(row.get("nats ahead", 0) + (total if contender == "ours" else -total), 3)
 
 
@@ -93,10 +98,16 @@ def test_passes(benchmark, tables, name):
     tables["Passes to converge"][name] = row
 
 
-def test_first_fit(benchmark, tables, tmp_path):
+FIRST_FITS = {kind: f"GaussianMixture(3, covariance_type={kind!r})" for kind in ("full", "tied", "diag")}
+FIRST_FITS |= {"counts": "MultinomialMixture(3)", "dirichlet": "DirichletMultinomialMixture(3)"}
+
+
+@pytest.mark.parametrize("name", FIRST_FITS)
+def test_first_fit(benchmark, tables, tmp_path, name):
     program = (
-        "import time, numpy; from simulations import GaussianMixture; x = numpy.random.rand(500, 3); "
-        "begun = time.perf_counter(); GaussianMixture(3).fit(x); print(time.perf_counter() - begun)"
+        f"import time, numpy; from simulations import *; model = {FIRST_FITS[name]}; "
+        "x = 9 * numpy.random.rand(500, 3); begun = time.perf_counter(); model.fit(x); "
+        "print(time.perf_counter() - begun)"
     )
 
     def seconds():
@@ -106,7 +117,7 @@ def test_first_fit(benchmark, tables, tmp_path):
             )
         )
 
-    tables["The first fit, s"]["full"] = {"compiling": seconds(), "in a later process": benchmark.pedantic(seconds)}
+    tables["The first fit, s"][name] = {"compiling": seconds(), "in a later process": benchmark.pedantic(seconds)}
 
 
 @pytest.mark.filterwarnings("ignore:Sending large graph")

@@ -91,11 +91,11 @@ def test_iteration(race_steps, tables, shape, contender):
         def run(steps):
             return functools.reduce(lambda now, _: step(shape.family, data, now), range(steps), start)
     else:
+        peer = sklearn.mixture.GaussianMixture
+        model = shape.estimator(start, 1) if contender == "ours" else peer(**shape.options(start, 1))
 
         def run(steps):
-            peer = sklearn.mixture.GaussianMixture
-            model = shape.estimator(start, steps) if contender == "ours" else peer(**shape.options(start, steps))
-            return parameters(model.fit(x))
+            return parameters(model.set_params(max_iter=steps).fit(x))
 
     for got, wanted in zip(run(2), expected, strict=True):
         np.testing.assert_allclose(got, wanted, rtol=1e-7, atol=1e-10)

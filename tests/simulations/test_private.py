@@ -22,6 +22,12 @@ def test_numba_takes_the_options_of_a_helper():
     assert numba.njit(lambda x: first(x))(np.ones(1)) == 1
 
 
+def test_numba_calls_a_kernel_by_its_address():
+    scaled, call_at = numba.njit(lambda x, n: x[0] * n, **private.KERNEL_OPTIONS), private.call_at
+    address = private.address_of(scaled, (numba.float64[::1], numba.intp))
+    assert numba.njit(lambda address, x, n: call_at(address, (x, n)))(address, np.array([1.5]), 4) == 6
+
+
 def test_sklearn_param_validation_names_the_parameter():
     constraints = {"tol": [private.Interval(Real, 0, None, closed="left"), private.StrOptions({"auto"})]}
     private.check_parameters(GaussianMixture(tol="auto"), constraints)

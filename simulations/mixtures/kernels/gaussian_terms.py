@@ -80,12 +80,12 @@ def factorise_matrices(
 def factorise_variances(
     theta: Floats, components: int, constants: Floats, factor: Floats, scratch: Floats, terms: Floats
 ) -> float:
-    """Fill `factor`, as if no variance were under the floor. NaN if one is negative, or 0 with no floor."""
+    """Fill `factor`, as if no variance were under the floor. NaN if one is as low as minus the floor."""
     (count, _, d), floor = factor.shape, constants[FLOOR]
     for k in range(count):
         for j in range(d):
             variance = theta[components * (d + 1) + k * d + j]
-            if not (variance >= 0 and variance + floor[j] > 0):
+            if not variance + floor[j] > 0:
                 return math.nan
             factor[k, 0, j] = 1 / math.sqrt(max(variance, floor[j]))
     return 0.0

@@ -2,6 +2,7 @@
 
 import itertools
 import math
+from typing import NamedTuple
 
 import numpy as np
 import pytest
@@ -38,6 +39,33 @@ def test_a_guess_outside_the_model_is_dropped():
         return -x - 0 * math.sqrt(x), x  # Raises below 0, where the objective would look better still.
 
     run = run_em(e_step, lambda x: x * (0.97 + 0.02 * x), 1.0)
+    assert run.converged
+    assert 0 <= run.parameters < 1e-7
+
+
+class Pair(NamedTuple):
+    rest: tuple
+    slowest: float
+
+
+def test_parameters_may_be_a_tuple():
+    def e_step(pair):
+        x = np.r_[pair.rest[0].ravel(), pair.rest[1], pair.slowest]
+        return -float(x @ x), RATES * x
+
+    run = run_em(e_step, lambda x: Pair((x[:1, None], x[1]), x[2]), Pair((np.ones((1, 1)), 1.0), 1.0), tol=1e-5)
+    assert run.trace == contraction(tol=1e-5).trace
+    assert run.parameters.rest[0].shape == (1, 1)
+
+
+@pytest.mark.parametrize("beyond", [1e126, np.inf, np.nan])
+def test_a_wild_leap_is_refused_however_good_it_looks(beyond):
+    """Below 0 the step goes wild, and out there the objective is nonsense."""
+
+    def step(x):
+        return beyond if x < 0 or x > 2 else x * (0.97 + 0.02 * x)
+
+    run = run_em(lambda x: (-x if x < 2 else 1e9, x), step, 1.0)
     assert run.converged
     assert 0 <= run.parameters < 1e-7
 

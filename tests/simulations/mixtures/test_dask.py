@@ -7,7 +7,7 @@ from unittest import mock
 import numpy as np
 import pytest
 
-from simulations import GaussianMixture, MultinomialMixture
+from simulations import DirichletMultinomialMixture, GaussianMixture, MultinomialMixture, select
 from simulations.mixtures.data.dask_rows import DaskRows
 from tests.mixtures import Shape, parameters
 
@@ -31,16 +31,18 @@ def assert_same_fit(a, b):
         np.testing.assert_allclose(got, wanted, rtol=1e-7, atol=1e-9)
 
 
-@pytest.mark.parametrize(("family", "rows"), [("full", 20_011), ("tied", 20_011), ("diag", 500), ("counts", 20_011)])
+@pytest.mark.parametrize(
+    ("family", "rows"), [("full", 20_011), ("tied", 20_011), ("diag", 500), ("counts", 20_011), ("dirichlet", 20_011)]
+)
 def test_equals_the_fit_in_memory(client, family, rows):
     x, weights = Shape(family, rows, 4, 3).draw(12)[0], np.arange(rows) % 3
     chunked = da.from_array(x.astype(np.float32), chunks=((100, 0, 1, rows - 301, 200), (3, 1)))
     x = x.astype(np.float32)
 
     def model():
-        return (MultinomialMixture(3) if family == "counts" else GaussianMixture(3, covariance_type=family)).set_params(
-            random_state=0
-        )
+        if family in ("counts", "dirichlet"):
+            return (MultinomialMixture if family == "counts" else DirichletMultinomialMixture)(3, random_state=0)
+        return GaussianMixture(3, covariance_type=family, random_state=0)
 
     here, there = model().fit(x, sample_weight=weights), model().fit(chunked, sample_weight=da.from_array(weights))
     assert_same_fit(here, there)
@@ -49,6 +51,16 @@ def test_equals_the_fit_in_memory(client, family, rows):
         assert isinstance(lazy, da.Array)
         np.testing.assert_allclose(lazy.compute(), getattr(here, method)(x), rtol=1e-12)
     assert here.bic(chunked, weights) == pytest.approx(here.bic(x, weights))
+
+
+def test_what_the_sample_misses_is_found_in_the_chunks(client):
+    x = np.c_[np.random.default_rng(0).normal(size=(60_000, 2)), np.zeros(60_000)]
+    x[::2, 0] += 6
+    x[-20:, 1] += 12
+    x[7, 2] = 1
+    there = select(GaussianMixture(random_state=0), da.from_array(x, chunks=(9000, 3)), [2, 3]).best
+    assert_same_fit(there, GaussianMixture(3, random_state=0).fit(x))
+    assert there.weights_[2] == pytest.approx(20 / 60_000, rel=0.1)
 
 
 def test_unknown_chunk_sizes_and_bad_values(client):

@@ -8,7 +8,7 @@ from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 from sklearn.utils.estimator_checks import parametrize_with_checks
 
-from simulations import GaussianMixture, MultinomialMixture
+from simulations import DirichletMultinomialMixture, GaussianMixture, MultinomialMixture
 from tests.mixtures import Shape
 
 KINDS = ["full", "tied", "diag", "spherical"]
@@ -18,7 +18,12 @@ COUNTS = Shape("counts", 400, 6, 2).draw(8)[0]
 
 @pytest.mark.filterwarnings("ignore::simulations.CollapseWarning")
 @parametrize_with_checks(
-    [*(GaussianMixture(covariance_type=kind) for kind in KINDS), GaussianMixture(2), MultinomialMixture()]
+    [
+        *(GaussianMixture(covariance_type=kind) for kind in KINDS),
+        GaussianMixture(2),
+        MultinomialMixture(),
+        DirichletMultinomialMixture(),
+    ]
 )
 def test_scikit_learns_checks(estimator, check):
     check(estimator)

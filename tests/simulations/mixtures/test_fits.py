@@ -10,6 +10,7 @@ import pandas as pd
 import pytest
 from scipy import optimize, sparse, stats
 from sklearn.metrics import adjusted_rand_score
+from threadpoolctl import threadpool_info
 
 from simulations import CollapseWarning, GaussianMixture, MultinomialMixture
 from tests.data import load
@@ -240,9 +241,10 @@ def bits(_=None):
 
 @pytest.mark.filterwarnings("ignore:.*fork")
 def test_threads_forks_and_repeats_give_the_same_bits(monkeypatch):
-    expected = bits()
+    expected, blas = bits(), threadpool_info()
     with ThreadPoolExecutor(2) as pool:
         assert list(pool.map(bits, range(2))) == [expected] * 2
+    assert threadpool_info() == blas
     with multiprocessing.get_context("fork").Pool(1) as pool:
         assert pool.apply_async(bits).get(60) == expected
     monkeypatch.setenv("OMP_NUM_THREADS", "1")

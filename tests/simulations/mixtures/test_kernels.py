@@ -10,6 +10,7 @@ import pytest
 import sklearn.mixture
 from scipy import sparse, special, stats
 
+from simulations.mixtures.families.kernel_steps import KernelSteps
 from simulations.mixtures.kernels import softmax
 from simulations.mixtures.kernels.tiles import BLOCK
 from simulations.mixtures.kernels.vectors import STRIP, WIDTH, load_strip, store
@@ -62,6 +63,17 @@ def test_multinomial_scores_are_scipys(container, rows):
     assert_same([model.score_samples(container(x))], [special.logsumexp(joint, axis=1)])
     assert_same([model.predict_proba(container(x))], [special.softmax(joint, axis=1)])
     np.testing.assert_array_equal(model.predict(container(x)), joint.argmax(axis=1))
+
+
+@pytest.mark.filterwarnings("ignore::sklearn.exceptions.ConvergenceWarning")
+@pytest.mark.parametrize("family", [*GAUSSIAN, "counts"])
+def test_a_stride_is_the_same_steps_as_one_by_one(family, monkeypatch):
+    shape = Shape(family, 300, 3, 3)
+    x, start = shape.draw(2)
+    model = shape.estimator(start, 2500).set_params(tol=1e-9)
+    in_strides = model.fit(x).trace_, model.n_iter_, *parameters(model)
+    monkeypatch.setattr(KernelSteps, "stride", lambda *_: None)
+    np.testing.assert_equal((model.fit(x).trace_, model.n_iter_, *parameters(model)), in_strides)
 
 
 def test_exp_and_log_are_accurate():

@@ -23,7 +23,7 @@ def _stacked(name: str, given: ArrayLike, kind: Covariance, means: Floats) -> Fl
 
 def _upper(factor: Floats) -> Floats:
     """The upper triangular U with UUᵀ = FFᵀ, by a QR factorisation with the rows and columns reversed."""
-    upper = np.linalg.qr(factor[:, ::-1].mT, mode="r").mT[:, ::-1, ::-1]
+    upper = np.linalg.qr(factor[:, ::-1].mT).R.mT[:, ::-1, ::-1]
     return np.ascontiguousarray(upper * np.sign(np.diagonal(upper, axis1=1, axis2=2))[:, None])
 
 

@@ -69,5 +69,5 @@ def _departures(columns: Indices, values: Floats, piece: Floats, weights: Floats
 
 def unsampled_steps(rows: Rows, columns: Indices, values: Floats) -> Floats:
     """For columns that hold these values throughout a sample: how far the other rows depart from them, if any do."""
-    total, count = sum(rows.collect(functools.partial(_departures, columns, values)))  # type: ignore[arg-type, misc]
+    total, count = np.sum(rows.collect(functools.partial(_departures, columns, values)), axis=0)
     return total / np.maximum(count, 1)

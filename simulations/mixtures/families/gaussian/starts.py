@@ -173,7 +173,10 @@ class Starts:
                 chosen = random_rows(self._weights, self._rng)[np.arange(k) % len(self._weights)]
                 yield packing.pack(np.ones(k), self._points.T[chosen], view.covariance * softness)
                 continue
-            centres, _, spread = self._unused.pop((metric, recipe), None) or self._cluster(metric, recipe)
+            if (metric, recipe) in self._unused:
+                centres, _, spread = self._unused.pop((metric, recipe))
+            else:
+                centres, _, spread = self._cluster(metric, recipe)
             size = softness * spread / packing.d + _LEAST_SPREAD
             yield packing.pack(
                 np.ones(k), centres if view.back is None else centres @ view.back, view.covariance * size
