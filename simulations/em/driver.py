@@ -159,7 +159,10 @@ class _Climb(Generic[Parameters]):
     def _plain_step(self) -> Progress:
         (objective, following), pace = self._steps.step(self._following), self._pace()
         self.passes += 1
-        progress = judge_step(objective, objective - pace.objective, pace.gain, self._tol, self._accelerate)
+        if self.trace:
+            progress = judge_step(objective, objective - pace.objective, pace.gain, self._tol, self._accelerate)
+        else:
+            progress = Progress.STEADY if objective > -math.inf else Progress.OUTSIDE
         if progress is Progress.OUTSIDE:
             when = f"became {objective} at step {self.passes}" if self.trace else f"at the start is {objective}"
             raise OutsideModel(f"The objective {when}.")
