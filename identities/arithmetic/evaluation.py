@@ -15,6 +15,7 @@ from typing import ParamSpec, Self, TypeVar
 from flint import ctx
 
 from identities.arithmetic.callers import current_line
+from identities.arithmetic.sides import Listener
 from identities.errors import Exhausted, Overdue, StatementError, TooLarge
 
 FIRST_PRECISION = 384
@@ -166,10 +167,11 @@ class Findings:
 class Evaluation:
     """One run of some exact code. As a context, it is the current evaluation for the length of the block."""
 
-    __slots__ = ("_outer", "_outer_precision", "findings", "meter", "options")
+    __slots__ = ("_outer", "_outer_precision", "findings", "listener", "meter", "options")
 
-    def __init__(self, options: Options, meter: Meter | None = None) -> None:
+    def __init__(self, options: Options, meter: Meter | None = None, listener: Listener | None = None) -> None:
         self.options = options
+        self.listener = listener
         self.meter = meter or Meter()
         self.findings = Findings()
 

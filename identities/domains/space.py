@@ -104,6 +104,11 @@ class Space:
             fitted[name] = as_box([cell.clip(x) for x in box.flat], shape)
         return fitted
 
+    def contains(self, point: Point) -> bool:
+        """Whether each coordinate lies in its range, which may depend on the integers."""
+        cells = ((self.layout(name, point).cell, point[name]) for name in self.domains)
+        return all(cell.lo <= x <= cell.hi for cell, box in cells for x in box.flat)
+
     def coordinates(self, point: Point) -> list[Coordinate]:
         """The coordinates that matter at this point, sizes included."""
         found = []

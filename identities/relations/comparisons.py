@@ -74,6 +74,8 @@ class Relation:
     def __bool__(self) -> bool:
         """For `assert equal(a, b)`, and `and` or `or` between relations."""
         current().findings.note_used(self)
+        if self.tolerance is None and (listener := current().listener):
+            return bool(np.all(listener.compare(_OPERATORS[self.comparison], self.left, self.right)))
         if self.tolerance is None:
             return bool(np.all(_OPERATORS[self.comparison](self.left, self.right)))
         return all(map(self.tolerance.admits, self.left.flat, self.right.flat))
@@ -172,7 +174,10 @@ Premise: TypeAlias = bool | np.bool_ | Relation | Array
 
 def assume(condition: Premise | Iterable[Premise]) -> None:
     """State a premise, or several. An input at which any of them, or any element of one, is false does not count."""
-    if not _is_met(condition):
+    is_met, listener = _is_met(condition), current().listener
+    if listener:
+        listener.assume(is_met)
+    elif not is_met:
         raise Rejected
 
 

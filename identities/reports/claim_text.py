@@ -98,8 +98,9 @@ def _evidence(survey: Survey, probes: int) -> list[str]:
 def _doubt_lines(doubt: Doubt) -> list[str]:
     if isinstance(doubt, TooManyRejected):
         return [
-            f"assume() rejected {doubt.rejected:,} of {counted(doubt.tried, 'input')}, which leaves too few. "
-            "Build the premise into the domains, or construct inputs that meet it."
+            f"assume() rejected {doubt.rejected:,} of {counted(doubt.tried, 'input')}, and the claim held at only "
+            f"{counted(doubt.held, 'distinct input')}, which is too few. Build the premise into the domains, or "
+            "solve it for one variable."
         ]
     if isinstance(doubt, UnsettledInput):
         return [*at_lines(doubt.values), _GAP_TEXTS[doubt.gap].format(doubt.explanation)]

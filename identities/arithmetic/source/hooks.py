@@ -16,6 +16,7 @@ from identities.arithmetic.callers import current_line
 from identities.arithmetic.conversion import Written, as_number, parse_number
 from identities.arithmetic.evaluation import current
 from identities.arithmetic.numbers import EULER_GAMMA, INFINITY, PI, ZERO, Complex, Constant, Dual, E, Number, Real
+from identities.arithmetic.sides import Heard
 from identities.arithmetic.source.operators import NOT_IN_PLACE, check_repetition, on_plain_operands
 from identities.arithmetic.source.written import Operation, is_exact_code, written
 from identities.errors import StatementError
@@ -71,6 +72,12 @@ class Hooks:
         if is_float and is_exact_code.get():
             current().findings.note_float_code()
         return value
+
+    @classmethod
+    def left_side(cls, value: object) -> object:
+        """Of an equation or an inequality."""
+        listener = current().listener
+        return Heard(value, listener) if listener and is_exact_code.get() else cls.compared(value)
 
     @staticmethod
     def key(value: object) -> object:

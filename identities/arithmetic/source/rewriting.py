@@ -128,7 +128,10 @@ class Rewriter(ast.NodeTransformer):
         if isinstance(node.ops[-1], ast.In | ast.NotIn) and isinstance(last, ast.Set):
             # 0.1 hashes as its float, so a set would not find a tenth in it.
             node.comparators[-1] = ast.copy_location(ast.Tuple(last.elts, ast.Load()), last)
-        if not isinstance(node.ops[0], ast.Is | ast.IsNot):
+        if not any(isinstance(op, ast.Is | ast.IsNot | ast.In | ast.NotIn) for op in node.ops):
+            node.left = _hook("left_side", node.left, node.left)
+            node.comparators[:-1] = [_hook("left_side", middle, middle) for middle in node.comparators[:-1]]
+        elif not isinstance(node.ops[0], ast.Is | ast.IsNot):
             node.left = _hook("compared", node.left, node.left)
         return node
 

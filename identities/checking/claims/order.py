@@ -19,17 +19,19 @@ from identities.checking.claims.outcomes import (
     Refutation,
     Status,
     Survey,
+    TooManyRejected,
     UnsettledInput,
     failure_kind,
 )
 from identities.checking.claims.verdict import doubt_about, survey
+from identities.checking.premises.steering import Steering
 from identities.checking.search.explorer import Explorer
 from identities.checking.search.margins import Probe
 from identities.checking.search.shrinking import Shrinker
 from identities.checking.search.stages import search
 from identities.checking.watchdog import watching
 from identities.domains.cells import Regime
-from identities.domains.drawing import REGIME_CYCLE, draw
+from identities.domains.drawing import REGIME_CYCLE
 from identities.domains.kinds import Drawn
 from identities.domains.points import Point, key
 from identities.domains.space import Space
@@ -53,6 +55,10 @@ SEARCH_SECONDS = 10
 SHRINK_SECONDS = 10
 GAP_SECONDS = 20
 
+_UNSTEERED_DRAWS, _NARROW = 32, 0.4
+"""If under this share of the first inputs meet the premises, later ones are steered into them."""
+_EFFORT_WITH_EQUATIONS = 5
+"""There the search runs on exact numbers, and is given about as many steps as it would get in floats."""
 _THOROUGH_DRAWS = 12
 _FEW_INPUTS = 3 * DRAWS
 """A finite domain of this size is judged thoroughly throughout, with no random inputs first."""
@@ -82,11 +88,13 @@ class ClaimCheck:
         self._random = random
         self._effort = effort
         self._judge = Judge(space.statement, fixtures, effort)
+        self._steering = Steering(space, self._judge, random)
         self._outcomes: list[Outcome] = []
         self._seen: dict[Hashable, Judged] = {}
         self._probes = 0
         self._was_cut_short = False
         self._pinned_doubt: Doubt | None = None
+        self._starvation: TooManyRejected | None = None
 
     def run(self, first: Sequence[Values], last: Sequence[Values]) -> ClaimRecord:
         """`first` and `last` are tried before and after the inputs that the check finds for itself."""
@@ -141,17 +149,20 @@ class ClaimCheck:
             raise _Refuted(outcome, values_at(self._space, point), point)
         return outcome
 
+    def _try_solved(self, point: Point, care: Care = Care.USUAL, max_work: int = MAX_WORK) -> Outcome:
+        return self._try(self._steering.solve(point) or point, care, max_work)
+
     def _explore(self) -> Survey:
         points = self._space.enumerate(round(MAX_ENUMERATED * max(self._effort, 1)))
         # Random inputs come first even in a finite domain, in case there is no time to reach its far end.
-        drawn = self._draw() if points is None or len(points) > _FEW_INPUTS else []
+        drawn = self._draw(may_steer=points is None) if points is None or len(points) > _FEW_INPUTS else []
         if points is None:
             self._search()
         elif self._enumerate(points) and self._space.is_complete:
             return self._survey([self._seen[key(point)].outcome for point in points], is_exhaustive=True)
         return self._survey(drawn or [judged.outcome for judged in self._seen.values()], is_exhaustive=False)
 
-    def _draw(self) -> list[Outcome]:
+    def _draw(self, may_steer: bool) -> list[Outcome]:
         deadline = self._deadline(DRAW_SECONDS)
         outcomes: list[Outcome] = []
         accepted = work = dearest = 0
@@ -160,16 +171,27 @@ class ClaimCheck:
             # An extreme input that costs twice as much as any that was settled is most likely hopeless.
             max_work = MAX_WORK if regime.is_ordinary else min(MAX_WORK, 2 * max(DRAW_WORK, dearest))
             care = Care.THOROUGH if accepted < _THOROUGH_DRAWS else Care.USUAL
-            outcome = self._try(draw(self._space, self._random, regime), care, max_work)
+            if may_steer and len(outcomes) == _UNSTEERED_DRAWS:
+                self._steering.is_on = accepted < _NARROW * len(outcomes)
+            seen = len(self._seen)
+            outcome = self._try_solved(self._steering.draw(regime), care, max_work)
             outcomes.append(outcome)
             work += outcome.work
             if outcome.status is Status.HOLDS:
                 dearest = max(dearest, outcome.work)
-            if outcome.status is not Status.REJECTED:
+            # Steering may come to the same few solutions again and again.
+            is_repeat = self._steering.is_on and len(self._seen) == seen
+            if outcome.status is not Status.REJECTED and not is_repeat:
                 accepted += 1
             is_costly = work > DRAW_WORK * self._effort and accepted >= MIN_DRAWS
-            if accepted >= self._wanted_draws or is_costly or self._is_late(deadline):
+            if accepted >= self._wanted_draws or is_costly:
+                return outcomes
+            if self._is_late(deadline):
                 break
+        held = sum(judged.outcome.status is Status.HOLDS for judged in self._seen.values())
+        rejected = sum(outcome.status is Status.REJECTED for outcome in outcomes)
+        if held < self._wanted_draws / 2 and accepted < _NARROW * len(outcomes):
+            self._starvation = TooManyRejected(rejected, len(outcomes), held)
         return outcomes
 
     def _enumerate(self, points: list[Point]) -> bool:
@@ -185,19 +207,23 @@ class ClaimCheck:
         comparisons = frozenset().union(*(outcome.comparisons for outcome in self._outcomes))
         are_integers_small = all(max(-r.lo, r.hi) <= _MAX_INTEGER_IN_FLOATS for r in self._space.ranges.values())
         is_safe = are_integers_small and not any(outcome.has_hazard_in_floats for outcome in self._outcomes)
+        is_safe &= not self._steering.has_equations  # Floats would miss them by rounding.
+        effort = self._effort * (_EFFORT_WITH_EQUATIONS if self._steering.has_equations else 1)
         probe = Probe(self._judge, self._space, in_floats=is_safe and Comparison.CLOSE not in comparisons)
         deadline = self._deadline(SEARCH_SECONDS)
 
         def propose(point: Point) -> None:
-            if key(point) not in self._seen:
-                probe.charge_work(self._try(point).work)
+            solved = self._steering.solve(point)
+            if solved is not None and key(solved) not in self._seen:
+                probe.charge_work(self._try(solved).work)
 
         try:
-            trials = [draw(self._space, self._random, Regime.MODERATE) for _ in range(_TRIAL_PROBES)]
+            drawn = [self._steering.draw(Regime.MODERATE) for _ in range(_TRIAL_PROBES)]
+            trials = [self._steering.solve(point) or point for point in drawn]
             probe.choose_arithmetic(trials)
             if sum(outcome.work for outcome in self._outcomes) < _COSTLY_WORK * len(self._outcomes):
                 probe.set_price(trials)
-            search(Explorer(self._space, probe, self._random, propose, deadline), comparisons, self._effort)
+            search(Explorer(self._space, probe, self._steering, self._random, propose, deadline), comparisons, effort)
         finally:
             self._probes = probe.calls
         self._is_late(deadline)
@@ -210,8 +236,10 @@ class ClaimCheck:
         unsettled = (judged for judged in self._seen.values() if judged.outcome.status is Status.UNSETTLED)
         first = next(((values_at(self._space, point), outcome.explanation) for point, outcome in unsettled), None)
         doubt = self._pinned_doubt or doubt_about(sample, is_exhaustive, min(MIN_DRAWS, self._wanted_draws), first)
+        if not is_exhaustive:
+            doubt = doubt or self._starvation
         if doubt is None:
-            doubt = GapFinder(self._space, self._try, self._random, self._seen.values()).find(
+            doubt = GapFinder(self._space, self._try_solved, self._random, self._seen.values()).find(
                 self._deadline(GAP_SECONDS)
             )
         return survey(self._outcomes, is_exhaustive, self._was_cut_short, doubt)
@@ -244,7 +272,7 @@ class ClaimCheck:
         def is_spent() -> bool:
             return work > SHRINK_WORK or time.monotonic() > deadline
 
-        simplest = Shrinker(self._space, point, fails, is_spent).run(self._random)
+        simplest = Shrinker(self._space, point, fails, is_spent, self._steering.solve_simply).run(self._random)
         if simplest is point:
             return found
         outcome = self._judge(lambda: self._space.build(simplest))

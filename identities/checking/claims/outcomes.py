@@ -135,6 +135,8 @@ class TooManyUnsettled:
 class TooManyRejected:
     rejected: int
     tried: int
+    held: int
+    """Distinct inputs."""
 
 
 class Gap(enum.Enum):

@@ -21,7 +21,7 @@ def doubt_about(
         return TooManyUnsettled(unsettled, held + unsettled, *first_unsettled)
     needed = 1 if is_exhaustive else min(least, len(sample) // _TRIED_PER_ACCEPTED + 1)
     if held + unsettled < needed:
-        return TooManyRejected(counts[Status.REJECTED], len(sample))
+        return TooManyRejected(counts[Status.REJECTED], len(sample), held)
     return None
 
 

@@ -14,7 +14,6 @@ from identities.checking.search.explorer import BudgetSpent, Explorer
 from identities.checking.search.margins import NOISE, Reading
 from identities.checking.search.simplicity import roundings
 from identities.domains.cells import Regime
-from identities.domains.drawing import draw
 from identities.domains.points import Point
 from simulations.arrays import Floats
 
@@ -98,7 +97,7 @@ def descend(explorer: Explorer) -> None:
 def _attempt(explorer: Explorer, tactic: Tactic) -> None:
     space, random = explorer.space, explorer.random
     sizes = {name: space.ranges[name].hi for name in space.sizes} if tactic.largest_sizes else None
-    start = draw(space, random, tactic.regime, sizes)
+    start = explorer.draw(tactic.regime, sizes)
     readings = explorer.measure(start)
     targets = [i for i, reading in enumerate(readings) if reading.is_inequality and reading.margin < math.inf]
     if not targets:

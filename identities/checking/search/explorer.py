@@ -2,11 +2,13 @@
 
 import math
 import time
-from collections.abc import Callable, Hashable
+from collections.abc import Callable, Hashable, Mapping
 from random import Random
 from typing import NamedTuple
 
+from identities.checking.premises.steering import Steering
 from identities.checking.search.margins import NOISE, Probe, Reading
+from identities.domains.cells import Regime
 from identities.domains.points import Point
 from identities.domains.space import Space
 from identities.relations.comparisons import Comparison
@@ -15,6 +17,8 @@ _EQUALITY_NOISE = 1e-9
 """Sides that are equal in truth may differ by this share in floats."""
 _MAX_ALARMS, _LATER_ALARMS = 40, 16
 """Once the judge has cleared 40 points of a stage, it is shown only one in 16."""
+_STEERING_DISCOUNT = 3
+"""Steering is charged at a fraction of its work, so that a premise does not leave the search too thin."""
 _NATS_PER_NICHE, _MAX_NATS = 40, 760.0
 """Results whose sizes differ by this much compete apart. Beyond the doubles, all share one niche."""
 
@@ -30,12 +34,19 @@ class Champion(NamedTuple):
 
 class Explorer:
     def __init__(
-        self, space: Space, probe: Probe, random: Random, propose: Callable[[Point], None], deadline: float
+        self,
+        space: Space,
+        probe: Probe,
+        steering: Steering,
+        random: Random,
+        propose: Callable[[Point], None],
+        deadline: float,
     ) -> None:
         """`propose` shows a point to the judge, and raises if it is a counterexample."""
         self.space = space
         self.probe = probe
         self.random = random
+        self._steering = steering
         self.champions: dict[Hashable, Champion] = {}
         """The lowest margin seen in each niche: a relation, the sizes, and the magnitude of the result."""
         self._propose = propose
@@ -55,7 +66,20 @@ class Explorer:
         """Empty where the input is rejected or cannot be evaluated."""
         if self.probe.cost > self._max_cost or time.monotonic() > self._deadline:
             raise BudgetSpent
-        return self.probe(point) or []
+        before = self._steering.work
+        solved = self._steering.solve(point)
+        self._charge_steering(before)
+        return [] if solved is None else self.probe(solved) or []
+
+    def draw(self, regime: Regime, fixed: Mapping[str, int] | None = None) -> Point:
+        """A random point, steered into the premises if those are narrow."""
+        before = self._steering.work
+        point = self._steering.draw(regime, fixed)
+        self._charge_steering(before)
+        return point
+
+    def _charge_steering(self, before: int) -> None:
+        self.probe.charge_work((self._steering.work - before) // _STEERING_DISCOUNT)
 
     def alarm(self, point: Point) -> None:
         """Report a point that looks like a counterexample."""

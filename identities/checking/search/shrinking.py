@@ -18,10 +18,19 @@ RESTARTS = 150
 
 class Shrinker:
     def __init__(
-        self, space: Space, point: Point, fails: Callable[[Point], bool], is_spent: Callable[[], bool]
+        self,
+        space: Space,
+        point: Point,
+        fails: Callable[[Point], bool],
+        is_spent: Callable[[], bool],
+        solve: Callable[[Point], Point | None] = lambda point: point,
     ) -> None:
+        """`solve` puts a point on the equations among the premises."""
         self._space = space
-        self._point = point
+        self._solve = solve
+        self._solved = point
+        self._point = space.fit(point) or point
+        """The same, with its fractions rounded."""
         self._fails = fails
         self._is_spent = is_spent
         self._complexity = complexity(space, point)
@@ -37,17 +46,20 @@ class Shrinker:
         for name, domain in list(self._space.domains.items()):
             if isinstance(domain, Drawn) and len(domain.values) >= self._space.pool_size:
                 self._shrink_drawn_value(name, domain)
-        return self._point
+        return self._solved
 
     def _adopt(self, point: Point | None) -> bool:
         """Move to a point if it is simpler and fails too."""
         if point is None or self._is_spent() or key(point) in self._tried:
             return False
         self._tried.add(key(point))
-        its_complexity = complexity(self._space, point)
-        if its_complexity >= self._complexity or not self._fails(point):
+        solved = self._solve(point)
+        if solved is None:
             return False
-        self._point, self._complexity = point, its_complexity
+        its_complexity = complexity(self._space, solved)
+        if its_complexity >= self._complexity or not self._fails(solved):
+            return False
+        self._point, self._solved, self._complexity = self._space.fit(solved) or point, solved, its_complexity
         return True
 
     def _adopt_first(self, points: Iterable[Point | None]) -> bool:
@@ -83,7 +95,7 @@ class Shrinker:
 
     def _shrink_drawn_value(self, name: str, domain: Drawn) -> None:
         """Hypothesis knows best how to shrink a value of its own. The result joins the values drawn."""
-        space, with_new_value = self._space, self._point | {name: as_box(len(domain.values))}
+        space, with_new_value = self._space, self._solved | {name: as_box(len(domain.values))}
 
         def fails(value: object) -> bool:
             space.domains[name] = replace(domain, values=(*domain.values, value))
@@ -92,4 +104,4 @@ class Shrinker:
         found = strategies.shrink_value(domain.strategy, space.seeds[name], space.pool_size, fails)
         space.domains[name] = replace(domain, values=(*domain.values, *found))
         if found:
-            self._point = with_new_value
+            self._solved = with_new_value

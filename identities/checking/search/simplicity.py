@@ -3,6 +3,7 @@
 import functools
 import math
 from collections.abc import Callable, Iterator
+from fractions import Fraction
 from typing import NamedTuple
 
 import numpy as np
@@ -40,6 +41,8 @@ def cost(x: float) -> float:
     if x in _RANKS:
         return _RANKS[x] / len(_RANKS)
     sign = _COST_OF_MINUS if x < 0 else 0
+    if isinstance(x, Fraction):
+        return cost(x.numerator) + cost(x.denominator)
     if isinstance(x, int):
         return 1 + math.log10(abs(x)) + sign
     mantissa, _, exponent = np.format_float_scientific(abs(x), trim="-").partition("e")

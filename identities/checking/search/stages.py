@@ -91,7 +91,7 @@ def scatter(explorer: Explorer) -> None:
     """Many more random points than the judge has time for. It is also shown a few at which the probe sees nothing."""
     unknown = 0
     for regime in itertools.cycle(REGIME_CYCLE):
-        point = draw(explorer.space, explorer.random, regime)
+        point = explorer.draw(regime)
         is_unknown = any(reading.margin == math.inf for reading in explorer.visit(point))
         if is_unknown and regime.is_ordinary and unknown < _MAX_UNKNOWN:
             unknown += 1
@@ -108,7 +108,7 @@ def sweep(explorer: Explorer) -> None:
         for name, cell in wide.items():
             for value in {cell.clip(0) + offset, cell.clip(0) - offset}:
                 if cell.lo <= value <= cell.hi:
-                    explorer.visit(draw(space, explorer.random, Regime.MODERATE, {name: value}))
+                    explorer.visit(explorer.draw(Regime.MODERATE, {name: value}))
 
 
 def evolve(explorer: Explorer) -> None:
@@ -126,7 +126,7 @@ def evolve(explorer: Explorer) -> None:
 def bisect(explorer: Explorer) -> None:
     """Find where a result changes its size, as a CDF does round its mean: algorithms switch and strain there."""
     while True:
-        _bisect_once(explorer, draw(explorer.space, explorer.random, explorer.random.choice(REGIME_CYCLE)))
+        _bisect_once(explorer, explorer.draw(explorer.random.choice(REGIME_CYCLE)))
 
 
 def _bisect_once(explorer: Explorer, point: Point) -> None:

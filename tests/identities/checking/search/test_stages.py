@@ -10,6 +10,7 @@ from hypothesis import given
 
 from identities import at_least, claim, close, integer, real, vector
 from identities.checking.claims.judge import Judge
+from identities.checking.premises.steering import Steering
 from identities.checking.search.descent import Tactic, descend
 from identities.checking.search.explorer import BudgetSpent, Explorer
 from identities.checking.search.margins import Probe
@@ -22,7 +23,10 @@ from tests.identities.spaces import POINTS, RANDOMS, assert_inside, seeded
 
 def explorer_of(statement, proposed, in_floats=True):
     space = Space(statement, seed=0, effort=1)
-    return Explorer(space, Probe(Judge(statement, {}, 1), space, in_floats), Random(0), proposed.append, math.inf)
+    judge, random = Judge(statement, {}, 1), Random(0)
+    return Explorer(
+        space, Probe(judge, space, in_floats), Steering(space, judge, random), random, proposed.append, math.inf
+    )
 
 
 def proposals(statement, *stages, budget=3000, in_floats=True):
