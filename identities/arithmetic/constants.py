@@ -3,9 +3,12 @@
 from collections.abc import Sequence
 from typing import cast, overload
 
+import numpy as np
+
 from identities.annotations import Array, Numbers, RealNumber, Scalar
-from identities.arithmetic.arrays import as_exact, unquoted
+from identities.arithmetic.arrays import as_exact, has_exact, unquoted
 from identities.arithmetic.conversion import Floats
+from identities.arithmetic.evaluation import current
 from identities.arithmetic.numbers import EULER_GAMMA, PI, E
 
 pi = cast(Scalar, PI)
@@ -26,4 +29,11 @@ def exact(x: object) -> object:
 
     A float that is not plainly exact, such as 0.1, is still known to only about 12 digits: quote it.
     """
+    if current().options.in_floats and not has_exact(x):
+        return x if isinstance(x, int | complex) else _in_floats(unquoted(x))
     return as_exact(unquoted(x), Floats.DECLARED)
+
+
+def _in_floats(x: object) -> object:
+    array = np.asarray(x)
+    return (array if array.dtype.kind == "c" else array.astype(float))[()]

@@ -18,7 +18,7 @@ from identities.arithmetic.functions import borrowed, elementary, rounding, rout
 from identities.arithmetic.functions.builders import BUILDERS
 from identities.arithmetic.functions.conventions import OPERATORS, with_conventions
 from identities.arithmetic.linalg import factorisations, norms, products, spectra
-from identities.arithmetic.numbers import ONE, ZERO, Number, Real
+from identities.arithmetic.numbers import ONE, ZERO, Constant, Number, Real
 from identities.arithmetic.signatures import checked_call, name_of, supported_keywords
 from identities.errors import NotDefined, StatementError, unsupported
 
@@ -75,12 +75,22 @@ def does_arithmetic(function: Callable[..., object]) -> bool:
     )
 
 
+def _constants_as_floats(operands: Sequence[object]) -> list[object] | None:
+    """For a probe in floats, where constants such as `pi` are the only exact operands."""
+    if not current().options.in_floats or Constant not in map(type, operands):
+        return None
+    floats = [x.nearest() if type(x) is Constant else x for x in operands]
+    return None if has_exact(floats) else floats
+
+
 def call_operator(ufunc: np.ufunc, *operands: object) -> Any:
     """An operator, of which at least one operand is a `Number`."""
     if current() is IDLE:
         return outside_claims(call_operator, ufunc, *operands)
     if type(operands[0]) is Real and type(operands[-1]) is Real:
         return UFUNCS[ufunc](*operands)
+    if floats := _constants_as_floats(operands):
+        return ufunc(*floats)
     if is_scalar(operands[0]) and is_scalar(operands[-1]):
         return UFUNCS[ufunc](*map(as_number, operands))
     if ufunc is np.multiply and any(isinstance(x, list | tuple) for x in operands):
@@ -111,6 +121,8 @@ def call_ufunc(ufunc: np.ufunc, method: str, *inputs: object, out: Any = None, *
     """NumPy's `__array_ufunc__` protocol."""
     if current() is IDLE:
         return outside_claims(call_ufunc, ufunc, method, *inputs, out=out, **options)
+    if method == "__call__" and not (out or options) and (floats := _constants_as_floats(inputs)):
+        return ufunc(*floats)
     if method == "__call__" and not (out or options) and ufunc in UFUNCS and all(map(is_scalar, inputs)):
         return UFUNCS[ufunc](*map(as_number, inputs))
     if ufunc not in UFUNCS and ufunc.types == [f"{'O' * ufunc.nin}->O"] and method == "__call__" and out is None:

@@ -62,6 +62,8 @@ class Options:
     """Bits."""
     declares_floats: bool = False
     """Whether a float such as 0.5 is taken for just that number, as it is outside a claim."""
+    in_floats: bool = False
+    """For a probe whose arguments are floats. `exact` and `pi` then give floats too, and do not slow all they touch."""
     signs: tuple[int, ...] = ()
     """The outcomes to give the first few comparisons whose sides agree. Later ones count as equal."""
 

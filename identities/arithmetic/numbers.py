@@ -64,7 +64,7 @@ def _arithmetic(
         evaluation = current()
         if evaluation is IDLE:
             return outside_claims(method, a, b)
-        if type(b) is int:
+        if type(b) is int and type(a) is not Constant:
             b = Real(fmpq(b))
         if reflected:
             a, b = b, a

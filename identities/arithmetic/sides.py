@@ -10,6 +10,9 @@ from identities.errors import Rejected
 Test: TypeAlias = Callable[[Any, Any], Any]
 """One of the six comparisons of `operator`."""
 
+NEVER = -1
+"""Where to stop, for an evaluation that is to go on past every premise, met or not."""
+
 
 class Sides(NamedTuple):
     test: Test
@@ -23,13 +26,17 @@ class Listener:
     """It ends the evaluation at the `assume` of a given number, or else at the first that fails."""
 
     stop_at: int | None
-    passed: int = 0
-    """Calls of `assume` so far."""
     heard: list[Sides] = field(default_factory=list)
-    """Since the last of those."""
+    """Since the last call of `assume`."""
+    earlier: list[list[Sides]] = field(default_factory=list)
+    """Before each call so far."""
     has_stopped: bool = False
 
-    def compare(self, test: Test, left: object, right: object) -> object:
+    @property
+    def passed(self) -> int:
+        return len(self.earlier)
+
+    def compare(self, test: Test, left: object, right: object) -> Any:
         outcome = test(left, right)
         self.heard.append(Sides(test, left, right, outcome))
         return outcome
@@ -38,7 +45,8 @@ class Listener:
         if self.passed == self.stop_at or (self.stop_at is None and not is_met):
             self.has_stopped = True
             raise Rejected
-        self.passed, self.heard = self.passed + 1, []
+        self.earlier.append(self.heard)
+        self.heard = []
 
 
 def _listened_to(test: Test) -> Callable[["Heard", object], Any]:

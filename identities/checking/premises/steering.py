@@ -9,7 +9,7 @@ from random import Random
 
 from identities.checking.claims.judge import Judge
 from identities.checking.premises.equations import Equations, free_coordinates, with_fractions
-from identities.checking.premises.tracer import Condition, Tracer
+from identities.checking.premises.tracer import Borders, Condition, Tracer
 from identities.domains.cells import LARGEST, Interval, Regime
 from identities.domains.drawing import draw
 from identities.domains.points import Coordinate, Point, changed, key
@@ -26,6 +26,7 @@ _LARGEST_DENOMINATOR = 10**6
 _OVERSHOOT_DECADES = (-2, 0)
 """A step goes past the border by a share of its length."""
 _SLOPE_STEP = 2.0**-20
+_MOST_STEPS = Fraction(LARGEST / 2)
 _FAILURES_ALLOWED, _FAILURES_PER_SUCCESS = 30, 3
 """After more than these, steering is given up."""
 
@@ -37,14 +38,14 @@ class Steering:
         self.is_on = False
         self._space = space
         self._random = random
-        self._tracer = Tracer(space, judge)
-        self._equations = Equations(space, self._tracer, random)
+        self.tracer = Tracer(space, judge)
+        self._equations = Equations(space, self.tracer, random)
         self._found: set[Hashable] = set()
         self._failures = 0
 
     @property
     def work(self) -> int:
-        return self._tracer.work
+        return self.tracer.work
 
     @property
     def has_equations(self) -> bool:
@@ -68,6 +69,9 @@ class Steering:
                 fractions[place] = fraction
         return self._equations.solve(with_fractions(point, fractions))
 
+    def borders_at(self, point: Point) -> Borders:
+        return self.tracer.borders(self.solve(point) or point)
+
     def draw(self, regime: Regime, fixed: Mapping[str, int] | None = None) -> Point:
         """A random point, which once it is solved meets the premises if steering could see to that."""
         point = draw(self._space, self._random, regime, fixed)
@@ -81,7 +85,7 @@ class Steering:
             if self._random.random() < _SCALED_FIRST_SHARE:
                 point = self._equations.scaled(point)
             solved = self._equations.solve(point)
-            culprit = self._tracer.culprit(solved or point)
+            culprit = self.tracer.culprit(solved or point)
             if solved and culprit is None:
                 self._failures += key(solved) in self._found
                 self._found.add(key(solved))
@@ -107,7 +111,7 @@ class Steering:
         reals = [coordinate for coordinate in coordinates if isinstance(coordinate.cell, Interval)]
         if condition.is_equation:  # In doubles a root would only be approached.
             coordinates, reals = [coordinate for coordinate in coordinates if coordinate not in reals], []
-        here = self._tracer.residual(condition, point)
+        here = self.tracer.residual(condition, point)
         if here is None or condition.test is operator.ne:
             return None
         tried = self._random.sample(coordinates, min(len(coordinates), _MOST_TRIED_COORDINATES))
@@ -124,19 +128,19 @@ class Steering:
         for _ in range(_MOST_NEWTON_STEPS):
             values = [point[place.name][place.position] for place, _, _ in group]
             if not isinstance(group[0].cell, Interval):
-                steps = [1]
+                steps: list[float] = [1]
             elif len(group) == 1:
                 steps = [_SLOPE_STEP * (abs(values[0]) or 1)]
             else:
                 steps = [_SLOPE_STEP * value for value in values]
             nudged = changed(point, {c.place: x + step for c, x, step in zip(group, values, steps, strict=True)})
-            beside = self._tracer.residual(condition, nudged)
+            beside = self.tracer.residual(condition, nudged)
             if beside is None or beside.value == here:
                 return None
             count = self._steps_past_the_border(condition, here, beside.value - here, steps[0])
             updates = {c.place: c.cell.clip(x + count * step) for c, x, step in zip(group, values, steps, strict=True)}
             moved = self._space.fit(changed(point, updates))
-            there = None if moved is None or key(moved) == key(point) else self._tracer.residual(condition, moved)
+            there = None if moved is None or key(moved) == key(point) else self.tracer.residual(condition, moved)
             if moved is None or there is None:
                 return None
             if condition.test(there.value, 0):
@@ -145,7 +149,7 @@ class Steering:
         return None
 
     def _steps_past_the_border(self, condition: Condition, here: Fraction, change: Fraction, step: float) -> float:
-        count = float(max(min(-here / change, LARGEST / 2), -LARGEST / 2))
+        count = float(max(min(-here / change, _MOST_STEPS), -_MOST_STEPS))
         if condition.is_equation:
             return round(count)
         way = 1 if condition.test(change, 0) else -1

@@ -16,10 +16,13 @@ from identities.checking.watchdog import interruptible
 from identities.domains.points import Point
 from identities.domains.space import Space
 from identities.errors import Interruption
+from simulations.arrays import Floats
 
 _OPTIONS = Options(Mode.PROBE, FIRST_PRECISION)
 _MAX_WORK = 100_000
 _CALL_WORK = 20
+_INSIDE = {operator.lt: -1, operator.le: -1, operator.gt: 1, operator.ge: 1}
+"""The sign of left − right where an inequality is met."""
 _DOUBLES = 2.0**-1074, 2.0**1023
 
 
@@ -43,6 +46,14 @@ class Residual(NamedTuple):
 
     value: Fraction
     is_exact: bool
+
+
+class Borders(NamedTuple):
+    """The inequalities that some input meets on its way through the premises."""
+
+    comparisons: list[tuple[int, int]]
+    """Each by its call of `assume`, and its place among those heard before that."""
+    elements: int
 
 
 class Tracer:
@@ -83,3 +94,32 @@ class Tracer:
                 found = Residual(difference.fraction(), is_exact=False)
         self.work += evaluation.meter.work + _CALL_WORK
         return found
+
+    def borders(self, point: Point) -> Borders:
+        """For a point that meets the premises."""
+        listener = Listener(stop_at=None)
+        with self._evaluation(listener) as evaluation:
+            self._listen(point, listener)
+        self.work += evaluation.meter.work + _CALL_WORK
+        met = {
+            (assumption, i): np.size(sides.outcome)
+            for assumption, heard in enumerate(listener.earlier)
+            for i, sides in enumerate(heard)
+            if sides.test in _INSIDE
+            and isinstance(sides.outcome, bool | np.bool_ | np.ndarray)
+            and np.all(sides.outcome)
+        }
+        return Borders(list(met), sum(met.values()))
+
+    def slacks(self, borders: Borders, point: Point) -> Floats | None:
+        """How far inside each border the point is. None unless all the same comparisons are made there."""
+        if not borders.comparisons:
+            return np.empty(0)
+        listener, found = Listener(stop_at=borders.comparisons[-1][0]), []
+        with self._evaluation(listener) as evaluation, contextlib.suppress(Exception, Interruption):
+            last = self._listen(point, listener)
+            for assumption, i in borders.comparisons:
+                test, left, right, _ = [*listener.earlier, last][assumption][i]
+                found += [_INSIDE[test] * x.nearest() for x in np.ravel(entries(left) - entries(right))]
+        self.work += evaluation.meter.work + _CALL_WORK
+        return np.array(found) if len(found) == borders.elements and np.isfinite(found).all() else None

@@ -7,11 +7,13 @@ from random import Random
 from typing import NamedTuple
 
 from identities.checking.premises.steering import Steering
+from identities.checking.premises.tracer import Borders
 from identities.checking.search.margins import NOISE, Probe, Reading
 from identities.domains.cells import Regime
 from identities.domains.points import Point
 from identities.domains.space import Space
 from identities.relations.comparisons import Comparison
+from simulations.arrays import Floats
 
 _EQUALITY_NOISE = 1e-9
 """Sides that are equal in truth may differ by this share in floats."""
@@ -46,7 +48,7 @@ class Explorer:
         self.space = space
         self.probe = probe
         self.random = random
-        self._steering = steering
+        self.steering = steering
         self.champions: dict[Hashable, Champion] = {}
         """The lowest margin seen in each niche: a relation, the sizes, and the magnitude of the result."""
         self._propose = propose
@@ -64,22 +66,36 @@ class Explorer:
 
     def measure(self, point: Point) -> list[Reading]:
         """Empty where the input is rejected or cannot be evaluated."""
-        if self.probe.cost > self._max_cost or time.monotonic() > self._deadline:
-            raise BudgetSpent
-        before = self._steering.work
-        solved = self._steering.solve(point)
+        self._check_budget()
+        before = self.steering.work
+        solved = self.steering.solve(point)
         self._charge_steering(before)
         return [] if solved is None else self.probe(solved) or []
 
+    def measure_across(self, point: Point, borders: Borders) -> tuple[list[Reading], Floats | None]:
+        """The readings even outside the premises, and how far inside each border the point is."""
+        self._check_budget()
+        before = self.steering.work
+        solved = self.steering.solve(point)
+        slacks = None if solved is None else self.steering.tracer.slacks(borders, solved)
+        self._charge_steering(before)
+        if solved is None or slacks is None:
+            return [], None
+        return self.probe(solved, ignores_premises=True) or [], slacks
+
+    def _check_budget(self) -> None:
+        if self.probe.cost > self._max_cost or time.monotonic() > self._deadline:
+            raise BudgetSpent
+
     def draw(self, regime: Regime, fixed: Mapping[str, int] | None = None) -> Point:
         """A random point, steered into the premises if those are narrow."""
-        before = self._steering.work
-        point = self._steering.draw(regime, fixed)
+        before = self.steering.work
+        point = self.steering.draw(regime, fixed)
         self._charge_steering(before)
         return point
 
     def _charge_steering(self, before: int) -> None:
-        self.probe.charge_work((self._steering.work - before) // _STEERING_DISCOUNT)
+        self.probe.charge_work((self.steering.work - before) // _STEERING_DISCOUNT)
 
     def alarm(self, point: Point) -> None:
         """Report a point that looks like a counterexample."""
@@ -103,6 +119,6 @@ class Explorer:
 
 
 def _seems_to_fail(reading: Reading) -> bool:
-    if reading.margin == 0:
-        return reading.is_strict
+    if reading.is_strict:  # Sides that are equal in truth may come out a rounding apart, either way.
+        return reading.margin <= NOISE
     return reading.margin < -(_EQUALITY_NOISE if reading.comparison is Comparison.EQUAL else NOISE)

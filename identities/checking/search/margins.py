@@ -13,6 +13,7 @@ from identities.annotations import Array
 from identities.arithmetic.callers import is_engine, module_of
 from identities.arithmetic.evaluation import Evaluation, Meter, Mode, Options
 from identities.arithmetic.numbers import Number, Real, without_slopes
+from identities.arithmetic.sides import NEVER, Listener
 from identities.checking.claims.assessment import assess_element
 from identities.checking.claims.judge import Judge
 from identities.checking.claims.parts import Part, parts
@@ -39,6 +40,8 @@ _PRICES_PER_DOUBLING = 2
 _ABOVE_ANY_MARGIN = 2.0
 _SECONDS_IN_FLOATS = 3
 """For one call, after which the search goes over to balls."""
+
+_ON_BALLS, _IN_FLOATS = Options(Mode.PROBE, PRECISION), Options(Mode.PROBE, PRECISION, in_floats=True)
 
 _Side = TypeVar("_Side", complex, Array)
 
@@ -74,7 +77,6 @@ class Probe:
         self._judge = judge
         self._space = space
         self._in_floats = in_floats
-        self._options = Options(Mode.PROBE, PRECISION)
         self._cost_per_call = 1.0
         self.calls = 0
         self.cost = 0.0
@@ -112,6 +114,10 @@ class Probe:
         doublings = math.log2(_LEAST_COST + per_call / _CALLS_PER_COST)
         self._cost_per_call = 2.0 ** (round(_PRICES_PER_DOUBLING * doublings) / _PRICES_PER_DOUBLING)
 
+    @property
+    def _options(self) -> Options:
+        return _IN_FLOATS if self._in_floats else _ON_BALLS
+
     def _meter(self) -> Meter:
         return Meter(deadline=time.monotonic() + _SECONDS_IN_FLOATS) if self._in_floats else self._judge.meter()
 
@@ -119,10 +125,11 @@ class Probe:
         """Count exact operations that were spent for the search."""
         self.cost += work / _WORK_PER_COST
 
-    def __call__(self, point: Point) -> list[Reading] | None:
+    def __call__(self, point: Point, ignores_premises: bool = False) -> list[Reading] | None:
         """None where the input is rejected or cannot be evaluated."""
         self.calls += 1
-        with Evaluation(self._options, self._meter()) as evaluation:
+        listener = Listener(stop_at=NEVER) if ignores_premises else None
+        with Evaluation(self._options, self._meter(), listener) as evaluation:
             readings = self._readings(point)
         self.cost += self._cost_per_call + evaluation.meter.work / _WORK_PER_COST
         return readings

@@ -11,6 +11,8 @@ from typing import NamedTuple
 
 import numpy as np
 
+from identities.checking.search.borders import slide_along_borders
+from identities.checking.search.corners import walk_corners
 from identities.checking.search.descent import descend
 from identities.checking.search.explorer import BudgetSpent, Explorer
 from identities.checking.search.mutation import mutate
@@ -32,6 +34,7 @@ class Budget(NamedTuple):
 
 
 _SCATTER, _DESCENT, _EVOLUTION, _SWEEP = Budget(600), Budget(1500, 550, 20), Budget(800), Budget(15_000)
+_CORNERS, _BORDERS = Budget(0, 60, 20), Budget(0, 1000, 10)
 # Floating-point code fails in patches to which no slope leads, so it gets other shares.
 _FLOAT_SCATTER, _FLOAT_BISECTION = Budget(5000), Budget(0, 8000, 4)
 _FLOAT_EVOLUTION, _FLOAT_SWEEP = Budget(6000, 6000, 4), Budget(4000)
@@ -78,6 +81,8 @@ def _plan(explorer: Explorer, comparisons: frozenset[Comparison]) -> list[Stage]
     stages = [Stage(scatter, (_FLOAT_SCATTER if tests_floats else _SCATTER).given(coordinates))]
     if any(comparison.is_inequality for comparison in comparisons):
         factor = _LONG_DESCENT_FACTOR if longest_axis >= _LONG_AXIS else 1
+        stages.append(Stage(walk_corners, _CORNERS.given(coordinates)))
+        stages.append(Stage(slide_along_borders, _BORDERS.given(coordinates)))
         stages.append(Stage(descend, factor * _DESCENT.given(coordinates)))
         stages.append(Stage(evolve, _EVOLUTION.given(coordinates)))
     if tests_floats:

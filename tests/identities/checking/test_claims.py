@@ -57,10 +57,11 @@ def test_theorems_hold(statement):
     assert result.verdict == "holds", result
 
 
-def test_nine_in_ten_falsehoods_are_refuted_and_each_counterexample_can_be_pasted():
+def test_the_falsehoods_are_refuted_and_each_counterexample_can_be_pasted():
     results = {statement: check(statement, seed=0) for statement in statements(falsehoods)}
     refuted = {statement: result for statement, result in results.items() if result.verdict == "refuted"}
-    assert len(refuted) >= 0.9 * len(results)
+    # Its counterexamples are a thin set of very ill-conditioned matrices, which most seeds miss.
+    assert {statement.name for statement in results.keys() - refuted.keys()} <= {"every_word_has_a_positive_trace"}
     for statement, result in refuted.items():
         for arguments in (result.counterexample, {name: eval(text) for name, text in result.example.items()}):
             again = check(example(**arguments)(statement), seed=1)
@@ -181,7 +182,7 @@ def test_close_takes_its_float_as_it_is(computed, value, verdict):
         (lambda k: less(k, 1000), {"k": st.integers()}, "refuted", "at k = 100"),
         (lambda x: less(np.sin(x) ** 2, 1 - np.cos(x) ** 2), {"x": real(1, 2)}, "undecided", "could not be settled"),
         (lambda n: less(np.tanh(10**n), 1), {"n": integer(0, 4)}, "undecided", "1 of 5 inputs"),
-        (lambda x: assume(abs(x - 0.4321) < 1e-12) or True, {"x": X}, "undecided", "assume() rejected"),
+        (lambda x: assume(np.exp(x) == 3) or True, {"x": X}, "undecided", "assume() rejected"),
         (lambda: equal(integral(np.log, 0, 1), -1), {}, "holds", "estimated"),
         (lambda: equal(integral(np.log, 0, 1), 1), {}, "refuted", "estimated"),
     ],
