@@ -4,13 +4,14 @@ from collections.abc import Callable, Sequence
 from typing import Any, NamedTuple, cast, overload
 
 import numpy as np
+from flint import ctx
 from scipy import special
 
 from identities.annotations import Array, Numbers, RealNumber, Scalar
 from identities.arithmetic.arrays import as_exact, each, has_exact
 from identities.arithmetic.constants import pi
 from identities.arithmetic.conversion import as_number
-from identities.arithmetic.evaluation import Mode, current
+from identities.arithmetic.evaluation import Evaluation, Mode, current
 from identities.arithmetic.functions import float_laws
 from identities.arithmetic.numbers import INFINITY, Number, Undefined
 
@@ -43,10 +44,6 @@ def _is_exact(*values: object) -> bool:
 
 def _is_size(x: Scalar) -> bool:
     return bool(x >= 0 and np.isfinite(x))
-
-
-def _is_count(x: Scalar) -> bool:
-    return _is_size(x) and x == np.floor(x)
 
 
 def _infinity_like(x: Scalar) -> Scalar:
@@ -139,8 +136,11 @@ class Discrete(Distribution):
         return x < 0
 
     def _mass(self, k: Scalar, *parameters: Scalar) -> Scalar:
-        """For a natural number k."""
+        """For a k that has some. In floats it takes arrays, as `_has_mass` does."""
         raise NotImplementedError
+
+    def _has_mass(self, k: Scalar, *parameters: Scalar) -> bool:
+        return (k >= 0) & (k < _infinity_like(k)) & (k == np.floor(k))
 
     @overload
     def pmf(self, k: RealNumber) -> Scalar: ...  # type: ignore[overload-overlap]
@@ -148,7 +148,14 @@ class Discrete(Distribution):
     def pmf(self, k: Numbers) -> Array: ...
     def pmf(self, k: Numbers) -> object:
         """P(X = k)"""
-        return self._apply(lambda k, *rest: self._mass(k, *rest) if _is_count(k) else 0, k)
+
+        def exactly(k: Scalar, *parameters: Scalar) -> Scalar:
+            return self._mass(k, *parameters) if self._has_mass(k, *parameters) else 0
+
+        def in_floats(k: Any, *parameters: Any) -> Array:
+            return np.where(self._has_mass(k, *parameters), self._mass(k, *parameters), 0.0)
+
+        return self._apply(exactly, k, in_floats)
 
 
 class Continuous(Distribution):
@@ -212,7 +219,10 @@ class Binomial(Discrete):
 
     def _mass(self, k: Scalar, *parameters: Scalar) -> Scalar:
         n, p = parameters
-        return _arrangements(p, k, n - k, k) if k <= n else 0
+        return _arrangements(p, k, n - k, k)
+
+    def _has_mass(self, k: Scalar, *parameters: Scalar) -> bool:
+        return (k >= 0) & (k <= parameters[0]) & (k == np.floor(k))
 
     def _is_inside(self, x: Scalar, *parameters: Scalar) -> bool:
         return (x >= 0) & (x < parameters[0])
@@ -273,6 +283,14 @@ class Normal(Continuous):
         return special.ndtr((mean - x if is_upper else x - mean) / std)
 
 
+class _Normaliser(NamedTuple):
+    a: Scalar
+    b: Scalar
+    evaluation: Evaluation
+    precision: int
+    value: Scalar
+
+
 class Beta(Continuous):
     """The law on [0, 1] whose density is in proportion to xᵃ⁻¹(1−x)ᵇ⁻¹."""
 
@@ -281,6 +299,16 @@ class Beta(Continuous):
         p, q = self._values
         self.mean = p / (p + q)
         self.variance = self.mean * (q / (p + q)) / (p + q + 1)  # In this order no double overflows.
+        self._known: _Normaliser | None = None
+
+    def _normaliser(self, a: Scalar, b: Scalar) -> Scalar:
+        """An integral asks for the same one thousands of times."""
+        known = self._known
+        if not (
+            known and known.a is a and known.b is b and known.evaluation is current() and known.precision == ctx.prec
+        ):
+            known = self._known = _Normaliser(a, b, current(), ctx.prec, 1 / special.beta(a, b))
+        return known.value
 
     def _density(self, x: Scalar, *parameters: Scalar) -> Scalar:
         a, b = parameters
@@ -292,7 +320,7 @@ class Beta(Continuous):
             x,
             a - 1,
             b - 1,
-            lambda: 1 / special.beta(a, b),
+            lambda: self._normaliser(a, b),
             lambda: [special.gammaln(a + b), -special.gammaln(a), -special.gammaln(b)],
         )
 

@@ -24,9 +24,7 @@ _LEAST_SHAPE = 1e-300
 def exp_of_sum(*logs: float) -> float:
     """Large terms that cancel leave only their rounding."""
     total, error = sum(logs), _STEP * sum(map(abs, logs))
-    if error > _LARGEST_ERROR and total + error > _UNDERFLOWING_LOG:
-        return np.nan
-    return np.exp(total)
+    return np.where((error > _LARGEST_ERROR) & (total + error > _UNDERFLOWING_LOG), np.nan, np.exp(total))[()]  # type: ignore[return-value]
 
 
 def _nearly_normal_tail(is_upper: bool, x: Floats, mean: Floats, std: Floats, skew: Floats) -> Array:

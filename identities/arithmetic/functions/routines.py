@@ -39,8 +39,9 @@ def squared_modulus(a: Array) -> Array:
 
 def _polyval(p: object, x: object) -> Exact:
     point = as_exact(x)
-    total = each(lambda _: rational(0), point)
-    for coefficient in as_exact(p):
+    total = rational(0) if isinstance(point, Number) else each(lambda _: rational(0), point)
+    coefficients = entries(p)
+    for coefficient in coefficients.tolist() if coefficients.ndim == 1 else as_exact(p):
         total = total * point + coefficient
     return total
 
