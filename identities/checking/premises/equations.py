@@ -95,11 +95,21 @@ class Equations:
                 return solved
             if any(equation.condition == culprit for equation in known):
                 return None
-            equation = self._examine(culprit, point, known)
-            if equation is None:
+            extended = self._with(culprit, point, known)
+            if extended is None:
                 self._unsolvable.add((sizes, culprit))
                 return solved
-            known.append(equation)
+            known[:] = extended
+
+    def _with(self, condition: Condition, point: Point, known: list[_Equation]) -> list[_Equation] | None:
+        """The quadratic ones come last, since a chord can keep to linear equations but not the other way round."""
+        equations = [equation for equation in known if not equation.is_quadratic]
+        for each in (condition, *(equation.condition for equation in known if equation.is_quadratic)):
+            equation = self._examine(each, point, equations)
+            if equation is None:
+                return None
+            equations.append(equation)
+        return equations
 
     def scaled(self, point: Point) -> Point:
         """The point scaled to lie about on the first equation. Unlike solving, that keeps its coordinates in order."""
@@ -132,13 +142,15 @@ class Equations:
         involved, unknowns = self._unknowns_of(plain, ordinary, [c.place for c in candidates])
         if untaken := [unknown for unknown in unknowns if unknown.place not in taken]:
             return _Equation(condition, involved, untaken, is_quadratic=False, is_nested=False)
-        if taken.isdisjoint(involved):
-            is_quadratic = self._is_quadratic(plain, ordinary, [c.place for c in reals if c.place in involved])
-            return _Equation(condition, involved, [], True, is_nested=False) if is_quadratic else None
-        if sum(equation.is_nested for equation in earlier) >= _MOST_NESTED:
-            return None
-        involved, unknowns = self._unknowns_of(self._measure(condition, earlier), ordinary, [c.place for c in reals])
-        return _Equation(condition, involved, unknowns, is_quadratic=False, is_nested=True) if unknowns else None
+        is_nested, measure = not taken.isdisjoint(involved), plain
+        if is_nested:
+            is_on_a_chord = any(equation.is_quadratic for equation in earlier)
+            if is_on_a_chord or sum(equation.is_nested for equation in earlier) >= _MOST_NESTED:
+                return None
+            measure = self._measure(condition, earlier)
+            involved, unknowns = self._unknowns_of(measure, ordinary, [c.place for c in reals])
+        is_quadratic = not unknowns and self._is_quadratic(measure, ordinary, list(filter(self._is_real, involved)))
+        return _Equation(condition, involved, unknowns, is_quadratic, is_nested) if unknowns or is_quadratic else None
 
     def _unknowns_of(self, measure: Measure, point: Point, places: list[Place]) -> tuple[list[Place], list[_Unknown]]:
         """The coordinates that an equation involves, and those in which it is linear."""
@@ -209,12 +221,15 @@ class Equations:
         has_moved_an_end = any(place.name in self._space.integer_names for place in places)
         return None if has_moved_an_end and not self._space.contains(point) else point
 
-    def _reals(self, equation: _Equation, point: Point) -> list[Place]:
-        return [p for p in equation.involved if isinstance(self._space.layout(p.name, point).cell, Interval)]
+    def _is_real(self, place: Place) -> bool:
+        return isinstance(self._space.domains[place.name].cell, Interval)
 
     def _approach(self, equation: _Equation, nested: Sequence[_Equation], point: Point) -> Point | None:
         """The point scaled until it lies about on the equation, so that solving it takes only a small step."""
-        places, measure = self._reals(equation, point), self._measure(equation.condition, nested, must_be_exact=False)
+        places, measure = (
+            list(filter(self._is_real, equation.involved)),
+            self._measure(equation.condition, nested, must_be_exact=False),
+        )
         cells = {place: self._space.layout(place.name, point).cell for place in places}
         origin = changed(
             point, {place: cell.clip(0) if abs(cell.clip(0)) > _TINY else 0.0 for place, cell in cells.items()}
@@ -226,8 +241,8 @@ class Equations:
         return changed(point, {place: cell.clip(scaled[place.name][place.position]) for place, cell in cells.items()})
 
     def _on_chord(self, equation: _Equation, measure: Measure, point: Point) -> Point | None:
-        places = self._reals(equation, point)
-        integers = tuple(_at(point, place) for place in equation.involved if place not in places)
+        places = list(filter(self._is_real, equation.involved))
+        integers = tuple(_at(point, place) for place in equation.involved if not self._is_real(place))
         if integers not in equation.solutions:
             equation.solutions[integers] = next(self._small_solutions(measure, point, places), None)
         small = equation.solutions[integers]

@@ -110,7 +110,7 @@ class Steering:
         coordinates = free_coordinates(self._space, point)
         reals = [coordinate for coordinate in coordinates if isinstance(coordinate.cell, Interval)]
         if condition.is_equation:  # In doubles a root would only be approached.
-            coordinates, reals = [coordinate for coordinate in coordinates if coordinate not in reals], []
+            coordinates, reals = [c for c in coordinates if not isinstance(c.cell, Interval)], []
         here = self.tracer.residual(condition, point)
         if here is None or condition.test is operator.ne:
             return None

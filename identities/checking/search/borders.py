@@ -31,7 +31,7 @@ _AT_AN_END = 0.5
 """The share of the reals that start at an end of their range, where the premises allow that."""
 _INSIDE = 1e-9
 """A descent keeps this far inside a premise, in units of its variables, so that rounding stays inside too."""
-_START_ATTEMPTS = 16
+_START_ATTEMPTS, _MOST_MISSES = 16, 3
 _SAME_MINIMUM, _MOST_REPEATS = 1e-7, 16
 
 
@@ -48,13 +48,13 @@ class _Stop(Exception):
 def slide_along_borders(explorer: Explorer) -> None:
     """Until the descents keep ending in minima that are known."""
     minima: list[float] = []
-    repeats = 0
-    while repeats < _MOST_REPEATS:
+    repeats = misses = 0
+    while repeats < _MOST_REPEATS and misses < _MOST_MISSES:
         explorer.charge_step()
         minimum = _least_gap(explorer)
-        if minimum is None or any(
-            math.isclose(minimum, known, rel_tol=_SAME_MINIMUM, abs_tol=NOISE) for known in minima
-        ):
+        if minimum is None:
+            misses += 1
+        elif any(math.isclose(minimum, known, rel_tol=_SAME_MINIMUM, abs_tol=NOISE) for known in minima):
             repeats += 1
         else:
             minima.append(minimum)

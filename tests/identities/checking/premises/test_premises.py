@@ -49,6 +49,12 @@ def part_of_an_ellipsoid(slack, a, b, c):
     return at_most(a + 2 * b + 3 * c, 6 - slack)
 
 
+def standardised(slack, x):
+    assume(x @ x == 6)
+    assume(np.sum(x) == 0)
+    return at_most(x[0], 2 - slack)
+
+
 def long_sum(slack, x):
     assume(np.sum(x) == 1)
     return at_least(x @ x, 1 / 6 + slack)
@@ -86,6 +92,7 @@ CASES = {
     reciprocals: ABC,
     sphere: {"x": vector(3)},
     part_of_an_ellipsoid: ABC,
+    standardised: {"x": vector(3)},
     long_sum: {"x": vector(6, positive())},
     a_system: {"m": matrix(2, 2), "x": vector(2), "y": vector(2)},
     a_given_mean: {"p": probabilities(3)},
