@@ -43,6 +43,8 @@ DRAWS = 100
 """Random inputs to judge, at an effort of 1. Costly ones stop at `DRAW_WORK`, but not before `MIN_DRAWS`."""
 MIN_DRAWS = 10
 DRAW_WORK = 300_000
+_DRAWS_IN_DOUBT = 3 * MIN_DRAWS
+"""If most of a few costly inputs are unsettled, that may be chance, and this many are drawn."""
 ATTEMPTS_PER_DRAW = 30
 """For a premise that rejects most inputs."""
 MAX_ENUMERATED = 20_000
@@ -165,7 +167,8 @@ class ClaimCheck:
     def _draw(self, may_steer: bool) -> list[Outcome]:
         deadline = self._deadline(DRAW_SECONDS)
         outcomes: list[Outcome] = []
-        accepted = work = dearest = 0
+        accepted = unsettled = work = dearest = 0
+        least = MIN_DRAWS
         attempts = max(self._wanted_draws, MIN_DRAWS) * ATTEMPTS_PER_DRAW
         for regime in itertools.islice(itertools.cycle(REGIME_CYCLE), attempts):
             # An extreme input that costs twice as much as any that was settled is most likely hopeless.
@@ -183,8 +186,11 @@ class ClaimCheck:
             is_repeat = self._steering.is_on and len(self._seen) == seen
             if outcome.status is not Status.REJECTED and not is_repeat:
                 accepted += 1
-            is_costly = work > DRAW_WORK * self._effort and accepted >= MIN_DRAWS
-            if accepted >= self._wanted_draws or is_costly:
+                unsettled += outcome.status is Status.UNSETTLED
+            is_costly = work > DRAW_WORK * self._effort and accepted >= least
+            if is_costly and accepted / 2 < unsettled < accepted:
+                least = _DRAWS_IN_DOUBT
+            if accepted >= self._wanted_draws or (is_costly and accepted >= least):
                 return outcomes
             if self._is_late(deadline):
                 break
