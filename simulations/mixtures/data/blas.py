@@ -3,36 +3,30 @@
 import functools
 import threading
 from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager
+from contextlib import contextmanager
 
 from threadpoolctl import ThreadpoolController
 
+_OWNER = threading.Lock()
+"""Held by the fit that set the limit."""
 
-class _SharedLimit:
-    """The limit belongs to the process, so of fits that overlap, the first sets it and the last lifts it."""
 
-    def __init__(self) -> None:
-        self._lock = threading.Lock()
-        self._holders = 0
-        self._limit = ExitStack()
+@functools.cache
+def _libraries() -> ThreadpoolController:
+    return ThreadpoolController().select(user_api="blas")
 
-    @functools.cached_property
-    def _libraries(self) -> ThreadpoolController:
-        return ThreadpoolController().select(user_api="blas")
 
-    @contextmanager
-    def held(self) -> Iterator[None]:
-        with self._lock:
-            if not self._holders:
-                self._limit.enter_context(self._libraries.limit(limits=1))
-            self._holders += 1
-        try:
+@contextmanager
+def one_blas_thread() -> Iterator[None]:
+    """The limit belongs to the process, and only the thread that set it can lift it.
+
+    So of fits that overlap, the first sets it and lifts it, and the others leave it alone.
+    """
+    if not _OWNER.acquire(blocking=False):
+        yield
+        return
+    try:
+        with _libraries().limit(limits=1):
             yield
-        finally:
-            with self._lock:
-                self._holders -= 1
-                if not self._holders:
-                    self._limit.close()
-
-
-one_blas_thread = _SharedLimit().held
+    finally:
+        _OWNER.release()
