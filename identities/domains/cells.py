@@ -93,7 +93,7 @@ class Interval:
     def _share_uniform(self) -> float:
         if self.hi - self.lo <= _NARROW:
             return _UNIFORM_IF_NARROW
-        return _UNIFORM_IF_WIDE if self.hi - self.lo < FAR else _UNIFORM_IF_FAR
+        return _UNIFORM_IF_WIDE if is_bounded(self) else _UNIFORM_IF_FAR
 
     def _uniform(self, random: Random) -> float:
         share = random.random()
@@ -184,6 +184,11 @@ Cell = Interval | Integers
 """The range of a coordinate at one point."""
 
 DeclaredCell = Cell | DependentIntegers
+
+
+def is_bounded(cell: Cell) -> bool:
+    """Whether its ends are near enough to each other to count as ends."""
+    return cell.hi - cell.lo < FAR
 
 
 def is_ordinary(x: float, cell: Cell) -> bool:

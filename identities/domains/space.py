@@ -109,6 +109,9 @@ class Space:
         cells = ((self.layout(name, point).cell, point[name]) for name in self.domains)
         return all(cell.lo <= x <= cell.hi for cell, box in cells for x in box.flat)
 
+    def sizes_at(self, point: Point) -> tuple[int, ...]:
+        return tuple(point[name].item() for name in self.sizes)
+
     def coordinates(self, point: Point) -> list[Coordinate]:
         """The coordinates that matter at this point, sizes included."""
         found = []

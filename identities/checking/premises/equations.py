@@ -82,7 +82,7 @@ class Equations:
 
     def solve(self, point: Point) -> Point | None:
         """A point near this one that lies on every equation which can be solved. None if none is found."""
-        sizes = self._sizes(point)
+        sizes = self._space.sizes_at(point)
         known = self._known[sizes]
         while True:
             solved = self._solve_all(known, point, may_approach=True)
@@ -113,11 +113,8 @@ class Equations:
 
     def scaled(self, point: Point) -> Point:
         """The point scaled to lie about on the first equation. Unlike solving, that keeps its coordinates in order."""
-        known = self._known[self._sizes(point)]
+        known = self._known[self._space.sizes_at(point)]
         return (self._approach(known[0], (), point) if known else None) or point
-
-    def _sizes(self, point: Point) -> Hashable:
-        return tuple(point[name].item() for name in self._space.sizes)
 
     def _measure(self, condition: Condition, nested: Sequence[_Equation], must_be_exact: bool = True) -> Measure:
         def measure(point: Point) -> Fraction | None:

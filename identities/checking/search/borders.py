@@ -16,7 +16,7 @@ from scipy import optimize
 
 from identities.checking.search.explorer import Explorer
 from identities.checking.search.margins import NOISE
-from identities.domains.cells import FAR, Interval, Regime
+from identities.domains.cells import FAR, Interval, Regime, is_bounded
 from identities.domains.points import Coordinate, Place, Point, changed
 from simulations.arrays import Floats
 
@@ -78,7 +78,7 @@ def _on_a_face(explorer: Explorer, point: Point, groups: list[list[Coordinate]])
     values: dict[Place, float] = {}
     for group in groups:
         _, cell, value = group[0]
-        if cell.hi - cell.lo < FAR and explorer.random.random() < _AT_AN_END:
+        if is_bounded(cell) and explorer.random.random() < _AT_AN_END:
             value = explorer.random.choice((cell.lo, cell.hi))
         values |= {coordinate.place: value for coordinate in group}
     return changed(point, values)
@@ -107,7 +107,7 @@ def _least_gap(explorer: Explorer) -> float | None:
     if start is None:
         return None
     slide, reals = _Slide(explorer, *start), [coordinate for group in start.groups for coordinate in group]
-    if not (slide.has_premises or all(c.cell.hi - c.cell.lo < FAR for c in reals)):
+    if not (slide.has_premises or all(is_bounded(c.cell) for c in reals)):
         return None
     with contextlib.suppress(_Stop):
         slide.run()

@@ -8,14 +8,14 @@ from collections.abc import Hashable
 
 from identities.checking.search.descent import Goal
 from identities.checking.search.explorer import Explorer
-from identities.domains.cells import FAR, Cell, Interval, Regime
+from identities.domains.cells import Cell, Interval, Regime, is_bounded
 from identities.domains.points import Place, Point, changed, key
 
 _MOST_REPEATS = 8
 
 
 def _ends(cell: Cell) -> tuple[float, float]:
-    if cell.hi - cell.lo < FAR:
+    if is_bounded(cell):
         return cell.lo, cell.hi
     start = cell.clip(0)
     return cell.clip(start - 1), cell.clip(start + 1)

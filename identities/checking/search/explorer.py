@@ -112,7 +112,7 @@ class Explorer:
                 break
             if reading.margin < math.inf and (reading.is_inequality or reading.comparison is Comparison.CLOSE):
                 magnitude = round(max(-_MAX_NATS, min(reading.log_size, _MAX_NATS)) / _NATS_PER_NICHE)
-                niche = (i, magnitude, *(point[name].item() for name in self.space.sizes))
+                niche = (i, magnitude, *self.space.sizes_at(point))
                 if niche not in self.champions or reading.margin <= self.champions[niche].margin:
                     self.champions[niche] = Champion(reading.margin, point)
         return readings

@@ -6,7 +6,7 @@ from collections import defaultdict
 from collections.abc import Callable, Iterator
 from random import Random
 
-from identities.domains.cells import FAR, Cell, Integers, Interval, Regime
+from identities.domains.cells import Cell, Integers, Interval, Regime, is_bounded
 from identities.domains.drawing import draw
 from identities.domains.points import Place, Point, as_box
 from identities.domains.space import Space
@@ -55,7 +55,7 @@ def _from_an_anchor(cell: Cell, share: float, decades: Callable[[float], float])
 
 
 def _evenly(cell: Cell, share: float) -> float:
-    if cell.hi - cell.lo >= FAR:
+    if not is_bounded(cell):
         least, most = _ORDINARY_DECADES
         return _from_an_anchor(cell, share, lambda rest: least + (most - least) * rest)
     if isinstance(cell, Integers):
