@@ -4,12 +4,9 @@ import numpy as np
 import pytest
 from scipy import stats
 
-from identities import check, independent, same_distribution, simulation
+from identities import independent, same_distribution
+from tests.identities.checking.simulations.running import run
 from tests.practice import kernels
-
-
-def run(function):
-    return check(simulation(function), seed=0)
 
 
 def assert_verdict(function, bug):

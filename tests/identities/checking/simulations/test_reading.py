@@ -21,10 +21,7 @@ from identities import (
     simulation,
 )
 from identities.checking.simulations.means import MeanTracker
-
-
-def run(function, **domains):
-    return check(simulation(**domains)(function), seed=0)
+from tests.identities.checking.simulations.running import run
 
 
 def chain(rng, size, memory):

@@ -24,11 +24,8 @@ from identities import (
     same_distribution,
     simulation,
 )
+from tests.identities.checking.simulations.running import run
 from tests.practice.samplers import SAMPLERS
-
-
-def run(function, **domains):
-    return check(simulation(**domains)(function), seed=0)
 
 
 @pytest.mark.parametrize("sampler", SAMPLERS, ids=lambda sampler: sampler.name)
