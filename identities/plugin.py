@@ -10,13 +10,14 @@ from typing import TYPE_CHECKING, Protocol, TextIO, TypeAlias
 import pytest
 
 from identities.errors import StatementError
-from identities.statements import SEEDS, Statement, check_effort
+from identities.statements import SEEDS, Statement, as_seed, check_effort
 
 if TYPE_CHECKING:
     from identities.result import Result
 
 _CATALOGUE = Path(__file__).parent / "catalogue"
 _SEED = pytest.StashKey[int]()
+_IS_SEED_GIVEN = pytest.StashKey[bool]()
 _RESULT = pytest.StashKey["Result"]()
 _TERMINAL = pytest.StashKey[TextIO]()
 _STDERR = 2
@@ -51,10 +52,13 @@ def pytest_configure(config: pytest.Config) -> None:
     config.addinivalue_line("markers", "claim: a statement checked in exact arithmetic")
     config.addinivalue_line("markers", "simulation: a statement checked by sampling")
     config.addinivalue_line("markers", "erratum: a statement known to be false, which passes only when refuted")
+    seed = config.getoption("claims_seed")
+    if seed is None and config.getoption("hypothesis_seed", None) is not None:
+        seed = as_seed(config.getoption("hypothesis_seed"))
+    config.stash[_IS_SEED_GIVEN] = seed is not None
     if hasattr(config, "workerinput"):
         config.stash[_SEED] = config.workerinput["claims_seed"]
         return
-    seed = config.getoption("claims_seed")
     config.stash[_SEED] = int.from_bytes(os.urandom(4)) % SEEDS if seed is None else seed
     config.pluginmanager.register(_Reporter(config))
     if os.isatty(_STDERR):  # Once a test runs, pytest has redirected it.
@@ -84,6 +88,7 @@ def pytest_pycollect_makeitem(
     if type(obj) is Statement and isinstance(made, list):
         if _is_imported(obj, collector):
             return []
+        obj.take_decorations(obj)
         for item in made:
             item.add_marker(obj.kind)
             if obj.erratum is not None:
@@ -109,6 +114,7 @@ def pytest_pyfunc_call(pyfuncitem: pytest.Function) -> bool | None:
         return None
     from dataclasses import replace
 
+    from identities.checking.configuration import Configuration
     from identities.checking.run import blank_result, run
     from identities.checking.saved import SavedFailure
 
@@ -118,15 +124,25 @@ def pytest_pyfunc_call(pyfuncitem: pytest.Function) -> bool | None:
         fixtures[parameters[0]] = pyfuncitem.instance
     test = f"{pyfuncitem.location[0]}::{pyfuncitem.location[2]}"
     # An erratum saves nothing, so that each run shows that the search can find its counterexample.
-    saved = None if statement.erratum else SavedFailure(config.rootpath / ".hypothesis" / "examples", test)
+    configuration = Configuration(statement)
+    database = None if statement.erratum else configuration.database(config.rootpath / ".hypothesis" / "examples")
+    saved = None if database is None else SavedFailure(database, test)
+    seed = config.stash[_SEED]
+    if configuration.fixed_seed is not None and not config.stash[_IS_SEED_GIVEN]:
+        seed = configuration.fixed_seed
     terminal = config.stash.get(_TERMINAL, None)
     try:
-        result = run(statement, config.stash[_SEED], config.getoption("claims_effort"), fixtures, saved, terminal)
+        result = run(statement, seed, config.getoption("claims_effort"), fixtures, saved, terminal)
     except StatementError as error:
-        result = replace(blank_result(statement, config.stash[_SEED]), evidence=str(error), details=[str(error)])
+        result = replace(blank_result(statement, seed), evidence=str(error), details=[str(error)])
     result = replace(result, name=pyfuncitem.name).printable()
     pyfuncitem.stash[_RESULT] = result
     pyfuncitem.user_properties += [("verdict", result.verdict), ("report", str(result))]
+    if config.getoption("hypothesis_show_statistics", False):
+        from identities.reports.terminal import statistics
+
+        # Hypothesis's plugin lists this with the statistics of its own tests.
+        pyfuncitem.hypothesis_statistics = statistics(pyfuncitem.nodeid, result)  # type: ignore[attr-defined]
     if not result.passed:
         pytest.fail(str(result), pytrace=False)
     return True

@@ -70,6 +70,8 @@ class Measures(TypedDict, total=False):
     proved: bool
     certified: bool
     estimated: bool
+    events: dict[str, float]
+    """The share of the inputs judged at which each `hypothesis.event` was recorded."""
     screened: int
     relations: list[RelationMeasures]
 

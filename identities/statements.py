@@ -6,20 +6,22 @@ import functools
 import inspect
 import math
 import numbers
-from collections.abc import Callable, Iterable, Mapping
+import zlib
+from collections.abc import Callable, Collection, Hashable, Iterable, Mapping
 from dataclasses import dataclass, replace
 from types import FunctionType
 from typing import TYPE_CHECKING, Any, Literal, TypeAlias, overload
 
 from identities.errors import StatementError
+from identities.private.decorators import Example, decorations_of, remove_decorations
 from simulations.sequential.risks import DEFAULT_RISKS, Risks
 
 if TYPE_CHECKING:
+    import hypothesis
     import numpy as np
     from hypothesis.strategies import SearchStrategy
 
     from identities.annotations import Array
-    from identities.domains.kinds import Domain
     from identities.relations.comparisons import Relation
     from identities.relations.statistical import StatisticalRelation
 
@@ -47,12 +49,16 @@ class Statement:
     erratum: str | None = None
     effort: float = 1
     risks: Risks = DEFAULT_RISKS
+    settings: hypothesis.settings | None = None
+    seed: Hashable = None
+    """From `hypothesis.seed`."""
 
     __test__ = True  # pytest collects it whatever its name.
 
     def __post_init__(self) -> None:
         """Take on the function's name, place and marks, and show pytest only the parameters that it must fill."""
         functools.update_wrapper(self, self.function)
+        remove_decorations(self)
         signature = inspect.signature(self.function)
         own = self.arguments + self.sampling_parameters
         self.__signature__ = signature.replace(
@@ -93,27 +99,53 @@ class Statement:
         drawn = {*self.domains, *self.size_names}
         return [name for name in self.parameters if name in drawn]
 
+    def check_domains_are_used(self, sizes_in_strategies: Collection[str]) -> None:
+        ends = {name for domain in self.domains.values() for name in getattr(domain, "ends", ())}
+        unused = sorted(self.domains.keys() - {*self.parameters, *self.size_names, *ends, *sizes_in_strategies})
+        if unused:
+            raise StatementError(
+                f"{self.name} has a domain for {unused[0]!r} but no such parameter: add it or remove it."
+            )
+
+    def take_decorations(self, decorated: object) -> None:
+        """Take over what Hypothesis's decorators have left on the function, or on the statement itself."""
+        settings, seed, examples = decorations_of(decorated)
+        remove_decorations(self)
+        self.settings = settings or self.settings
+        self.seed = self.seed if seed is None else seed
+        self.examples = (*map(self._by_name, examples), *self.examples)
+
+    def _by_name(self, example: Example) -> Mapping[str, object]:
+        if example.raises is not None:
+            raise StatementError(f"example().xfail() does not work on {self.name}: state that case as an @erratum.")
+        if not example.args:
+            return example.kwargs
+        for names in (self.arguments, [name for name in self.arguments if name in self.domains]):
+            if len(names) == len(example.args):
+                return dict(zip(names, example.args, strict=True))
+        raise StatementError(f"example{tuple(example.args)} does not fit the arguments {self.arguments}: name them.")
+
 
 def _define(kind: Kind, domains: Mapping[str, object], function: object) -> Statement:
     if not inspect.isfunction(function) or inspect.iscoroutinefunction(function):
         raise StatementError(f"@{kind} goes on a plain function and takes domains by name, as in @{kind}(x=real()).")
+    if hasattr(function, "is_hypothesis_test"):
+        raise StatementError(f"@{kind} takes the place of @given: give it the strategies by name, and remove @given.")
     statement = Statement(kind, function, domains)
+    statement.take_decorations(function)
     sampling = statement.sampling_parameters
     if kind == "simulation" and (len(sampling) < 2 or domains.keys() & sampling):
         raise StatementError(f"The simulation {statement.name} must begin with the parameters (rng, size).")
-    referred_to = {name for domain in domains.values() for name in getattr(domain, "ends", ())}
-    unused = sorted(domains.keys() - {*statement.parameters, *statement.size_names, *referred_to})
-    if unused:
-        raise StatementError(
-            f"{statement.name} has a domain for {unused[0]!r} but no such parameter: add it or remove it."
-        )
+    # A strategy may use any integer as a size, which shows only when it is drawn from.
+    has_strategies = not all(hasattr(domain, "cell") for domain in domains.values())
+    statement.check_domains_are_used([name for name in domains if has_strategies and hasattr(domains[name], "cell")])
     return statement
 
 
 @overload
 def claim(function: ClaimFunction, /) -> Statement: ...
 @overload
-def claim(**domains: Domain | SearchStrategy[object]) -> Callable[[ClaimFunction], Statement]: ...
+def claim(**domains: SearchStrategy[object]) -> Callable[[ClaimFunction], Statement]: ...
 def claim(function: object = None, /, **domains: object) -> object:
     """State that the function's relations hold for all values of the `domains`."""
     define = functools.partial(_define, "claim", domains)
@@ -123,7 +155,7 @@ def claim(function: object = None, /, **domains: object) -> object:
 @overload
 def simulation(function: SimulationFunction, /) -> Statement: ...
 @overload
-def simulation(**domains: Domain | SearchStrategy[object]) -> Callable[[SimulationFunction], Statement]: ...
+def simulation(**domains: SearchStrategy[object]) -> Callable[[SimulationFunction], Statement]: ...
 def simulation(function: object = None, /, **domains: object) -> object:
     """State the statistical relations that `function(rng, size, ...)` returns, at values drawn from the `domains`."""
     define = functools.partial(_define, "simulation", domains)
@@ -136,6 +168,7 @@ def _modifier(name: str, change: Modifier) -> Modifier:
     def modify(statement: Statement) -> Statement:
         if not isinstance(statement, Statement):
             raise StatementError(f"@{name} goes above @claim or @simulation, not below.")
+        statement.take_decorations(statement)
         changed = change(statement)
         if "pytestmark" in vars(statement):
             vars(changed)["pytestmark"] = vars(statement)["pytestmark"]
@@ -154,6 +187,14 @@ def erratum(reason: str) -> Modifier:
 def example(**arguments: object) -> Modifier:
     """Pin an input that is always tried, and first."""
     return _modifier("example", lambda statement: replace(statement, examples=(arguments, *statement.examples)))
+
+
+def as_seed(given: object) -> int:
+    """Hypothesis takes any text for a seed."""
+    try:
+        return int(str(given))
+    except ValueError:
+        return zlib.crc32(str(given).encode()) % SEEDS
 
 
 def check_effort(factor: object) -> float:

@@ -57,7 +57,7 @@ def imports(path):
     ("files", "forbidden"),
     [
         ("simulations/**/*.py", r"identities|_?pytest"),
-        ("identities/*/**/*.py", r"_?pytest"),
+        ("identities/[!p]*/**/*.py", r"_?pytest"),
         ("identities/arithmetic/**/*.py", r"identities\.(?!annotations|arithmetic|errors|private)"),
         ("identities/catalogue/*.py", r"identities\.(?!catalogue)"),
     ],

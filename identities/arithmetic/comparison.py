@@ -5,7 +5,6 @@ from collections.abc import Callable
 import numpy as np
 from flint import arb, fmpq
 
-from identities import private
 from identities.arithmetic.calculus import bounding
 from identities.arithmetic.conversion import as_number
 from identities.arithmetic.evaluation import current
@@ -24,6 +23,7 @@ from identities.arithmetic.numbers import (
     without_slopes,
 )
 from identities.errors import NotDefined, StatementError, Unsettled
+from identities.private import ufuncs as private
 
 COMPLEX_ORDER = "Complex numbers have no order: compare abs(z), z.real or z.imag."
 

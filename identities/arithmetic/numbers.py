@@ -218,6 +218,8 @@ class Number:
             return str(self)
         if type(self) is Real and self.is_whole and not spec.endswith(_FLOAT_FORMATS):
             return format(as_index(self), spec)
+        if type(self) is Real:  # Text is for reading, so it costs no exactness.
+            return format(self.nearest(), spec)
         return format(complex(self) if type(self) is Complex else float(self), spec)
 
     def is_integer(self) -> bool:
@@ -383,7 +385,8 @@ class Real(Number):
         return self.ball.str(17, radius=False)
 
     def __str__(self) -> str:
-        if not self.is_rational and current() is not IDLE and not is_engine(module_of(sys._getframe(1))):
+        may_be_whole = not self.is_rational and self.real_ball.contains_integer()
+        if may_be_whole and current() is not IDLE and not is_engine(module_of(sys._getframe(1))):
             current().findings.note_conjecture()  # It may be an integer that has outgrown the precision.
         return repr(self)
 

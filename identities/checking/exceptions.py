@@ -4,10 +4,18 @@ import traceback
 from dataclasses import dataclass
 from types import FrameType
 
+from hypothesis.errors import HypothesisException
+
 from identities.arithmetic.callers import is_engine, module_of, package_of, place
 from identities.errors import StatementError
 
 FLOATING_POINT_LIBRARIES = ("scipy", "sklearn", "numba", "pandas", "jax", "torch")
+
+ONLY_UNDER_GIVEN = (
+    "target(), and values that go on drawing as st.randoms() does, work only under @given, since here each input is "
+    "run more than once. Remove target(): the search already follows the margin of each inequality. For randomness, "
+    "draw a seed with integer(0, 2**32 - 1)."
+)
 
 _SLIPS = (TypeError, NameError, AttributeError, ImportError)
 
@@ -26,7 +34,7 @@ class Raised:
 
 def _steps_outside_libraries(error: BaseException) -> list[tuple[FrameType, int]]:
     steps = list(traceback.walk_tb(error.__traceback__))
-    libraries = ("numpy", *FLOATING_POINT_LIBRARIES)
+    libraries = ("numpy", "hypothesis", *FLOATING_POINT_LIBRARIES)
     return [(frame, line) for frame, line in steps if package_of(frame) not in libraries] or steps
 
 
@@ -46,6 +54,8 @@ def is_raised_by_us(error: BaseException) -> bool:
 def as_failure(error: Exception) -> Raised:
     """Refuses an exception that shows a slip in the code, since that says nothing of the mathematics."""
     raised = Raised(type(error), str(error), where_raised(error))
+    if isinstance(error, HypothesisException):
+        raise StatementError(f"At {raised.line}, Hypothesis raised {raised.kind.__name__}: {error}\n{ONLY_UNDER_GIVEN}")
     if isinstance(error, _SLIPS):
         raise StatementError(f"The code raised {raised}") from error
     return raised

@@ -17,6 +17,7 @@ import numpy as np
 
 from identities.checking.claims.order import ClaimCheck
 from identities.checking.claims.outcomes import Refutation
+from identities.checking.configuration import Configuration
 from identities.checking.exceptions import Raised
 from identities.checking.saved import SavedFailure
 from identities.checking.simulations.parameters import SimulationCheck
@@ -29,8 +30,6 @@ from identities.reports.claim_text import with_claim_record
 from identities.reports.simulation_text import with_simulation_record
 from identities.result import Result
 from identities.statements import SEEDS, Statement, check_effort
-
-_STRATEGY_SEED_BITS = 48
 
 
 def check(statement: Statement, seed: int | None = None, effort: float = 1) -> Result:
@@ -46,6 +45,9 @@ def check(statement: Statement, seed: int | None = None, effort: float = 1) -> R
         if parameter.default is parameter.empty:
             raise StatementError(f"{statement.name} has no domain for {name!r}: give one, as in {name}=real().")
     terminal = sys.stderr if sys.stderr and sys.stderr.isatty() else None
+    statement.take_decorations(statement)
+    if seed is None:
+        seed = Configuration(statement).fixed_seed
     return run(statement, secrets.randbelow(SEEDS) if seed is None else int(seed), effort, {}, terminal=terminal)
 
 
@@ -89,26 +91,30 @@ def run(
     result = blank_result(statement, seed)
     # Extreme inputs overflow on purpose, and a warning filter must not turn that into a verdict.
     with warnings.catch_warnings(action="ignore"), np.errstate(all="ignore"), collecting() as figures:
-        space = Space(statement, random.getrandbits(_STRATEGY_SEED_BITS), effort)
+        space = Space(statement)
         entries = saved.load(space) if saved else []
         # The seed that found a failure finds it again unaided, and so prints the same report.
         first = [*statement.examples, *(entry.values for entry in entries if entry.seed != seed)]
         last = [entry.values for entry in entries if entry.seed == seed]
+        choices = None
         if statement.kind == "claim":
-            claim_record = ClaimCheck(space, fixtures, random, effort).run(first, last)
+            max_examples = Configuration(statement).max_examples
+            claim_record = ClaimCheck(space, fixtures, random, effort, max_examples).run(first, last)
             result = with_claim_record(result, claim_record)
             if isinstance(claim_record.conclusion, Refutation):
                 _check_erratum(statement, claim_record.conclusion.outcome.failure)
+                choices = claim_record.conclusion.choices
         else:
             with closing(Progress(statement.name, terminal)) as progress:
                 simulation_record = SimulationCheck(space, fixtures, random, effort, progress).run(first, last)
             result = with_simulation_record(result, simulation_record)
             _check_erratum(statement, simulation_record.trial.ending)
+            choices = simulation_record.choices
     example = None if result.counterexample is None else sources(space, result.counterexample)
     if saved and example:
         known = (sources(space, values) for entry in entries for values in (entry.values, in_full(entry.values)))
         if example not in known:
-            saved.save(seed, example)
+            saved.save(seed, example, choices)
     elif saved and entries and result.verdict == "holds":
         saved.clear()
     return replace(result, example=example, figures=[*figures.values(), *result.figures])

@@ -16,7 +16,7 @@ FAR = 1e20
 ORDINARY = 1000
 """A number is ordinary within this factor of 1, or of its range if that lies further out."""
 
-_WIDEST_ORDINARY_RANGE = 1e6
+WIDEST_ORDINARY_RANGE = 1e6
 """A bounded range of reals up to this size is ordinary all the way up."""
 _SMALL_VALUES = (0, 0, 1, 1, 1, -1, -1, 2, 2, -2, 3, -3, 4, 5, 0.5, 0.5, -0.5, 0.25, 0.75, 1.5)
 _SMALL_TRIES = 4
@@ -155,14 +155,6 @@ class Integers:
 
 
 @dataclass(frozen=True)
-class Choices(Integers):
-    """Indices into a list of values, among which nearness means nothing."""
-
-    def draw(self, random: Random, regime: Regime, scale: float) -> int:
-        return random.randint(self.lo, self.hi)
-
-
-@dataclass(frozen=True)
 class DependentIntegers:
     """Integers of which an end is the name of another integer."""
 
@@ -192,13 +184,13 @@ def is_bounded(cell: Cell) -> bool:
 
 
 def is_ordinary(x: float, cell: Cell) -> bool:
-    if type(cell) is Choices or x == 0:
+    if x == 0:
         return True
     furthest = max(abs(cell.lo), abs(cell.hi))
     largest = ORDINARY * max(1, abs(cell.clip(0)))
     if not isinstance(cell, Interval):
         return abs(x) <= largest
-    if furthest <= _WIDEST_ORDINARY_RANGE:
+    if furthest <= WIDEST_ORDINARY_RANGE:
         largest = furthest
     least_distance = min(1, cell.hi - cell.lo) / ORDINARY
     is_by_an_end = any(0 < abs(x - end) < least_distance for end in (cell.lo, cell.hi))

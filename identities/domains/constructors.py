@@ -3,22 +3,22 @@
 import math
 import numbers
 from dataclasses import replace
-from typing import Literal
+from typing import Literal, overload
 
 import numpy as np
 from hypothesis.strategies import SearchStrategy
 
-from identities.annotations import RealNumber
+from identities.annotations import Array, RealNumber
 from identities.arithmetic.conversion import Floats, as_number, is_plainly_exact
 from identities.arithmetic.numbers import Number
-from identities.domains.cells import LARGEST, Choices, DependentIntegers, Integers, Interval
+from identities.domains.cells import LARGEST, DependentIntegers, Integers, Interval
+from identities.domains.choices import MAX_ENTRIES, Size
+from identities.domains.draw_arrays import ArrayOfDraws
 from identities.domains.kinds import (
     ComplexNumbers,
     Domain,
-    Drawn,
     PositiveDefinite,
     Probabilities,
-    Size,
     Stack,
     Symmetric,
 )
@@ -26,16 +26,17 @@ from identities.errors import StatementError
 
 __tracebackhide__ = True  # pytest then shows a mistake at the user's line.
 
-MAX_ENTRIES = 10_000
-"""The most numbers that one argument may hold."""
 
-
-def as_domain(name: str, given: object) -> Domain:
-    if isinstance(given, SearchStrategy):
-        return Drawn(Choices(0, 0), strategy=given)
-    if not isinstance(given, Domain):
+def check_is_domain(name: str, given: object) -> SearchStrategy[object]:
+    if not isinstance(given, SearchStrategy):
         raise StatementError(f"{name}={given!r} is not a domain: use one such as real(), or a Hypothesis strategy.")
     return given
+
+
+def _call(function: str, *args: object, **options: object) -> str:
+    """As it was written. Options that are None or False are the defaults."""
+    named = (f"{name}={value!r}" for name, value in options.items() if value is not None and value is not False)
+    return f"{function}({', '.join([*map(repr, args), *named])})"
 
 
 def _outermost_double(given: object, inwards: float, is_open: bool) -> float:
@@ -64,14 +65,15 @@ def real(lo: RealNumber = -math.inf, hi: RealNumber = math.inf, *, open: bool | 
         first, last = closed_ends[0], closed_ends[-1]
     if first > last:
         raise StatementError(f"real(lo={lo!r}, hi={hi!r}) is empty: lo must be below hi.")
-    return Domain(Interval(first, last, closed_ends))
+    shown = () if (first, last) == (-LARGEST, LARGEST) else (lo, hi)
+    return Domain(Interval(first, last, closed_ends), text=_call("real", *shown, open=open))
 
 
 def positive(hi: RealNumber = math.inf) -> Domain:
     """Reals in (0, hi]."""
     if not hi > 0:
         raise StatementError(f"positive(hi={hi!r}) is empty: hi must be above 0.")
-    return real(0, hi, open="lo")
+    return replace(real(0, hi, open="lo"), text=_call("positive", hi) if hi < math.inf else "positive()")
 
 
 def _whole_or_name(name: str, given: object) -> Size:
@@ -86,10 +88,10 @@ def integer(lo: Size, hi: Size) -> Domain:
     """Integers from lo to hi, ends included. An end may name an earlier integer."""
     low, high = _whole_or_name("lo", lo), _whole_or_name("hi", hi)
     if isinstance(low, str) or isinstance(high, str):
-        return Domain(DependentIntegers(low, high))
+        return Domain(DependentIntegers(low, high), text=_call("integer", low, high))
     if low > high:
         raise StatementError(f"integer(lo={lo!r}, hi={hi!r}) is empty: lo must not be above hi.")
-    return Domain(Integers(low, high))
+    return Domain(Integers(low, high), text=_call("integer", low, high))
 
 
 def _axes(*sizes: Size) -> tuple[Size, ...]:
@@ -107,34 +109,45 @@ def complex_number(of: Domain = _REALS) -> Domain:
     """Complex numbers whose real and imaginary parts each come from `of`."""
     if type(of) is not Domain or of.axes:
         raise StatementError(f"complex_number(of={of!r}) needs real(), positive() or integer().")
-    return ComplexNumbers(of.cell, (2,))
+    return ComplexNumbers(of.cell, (2,), text="complex_number()" if of is _REALS else _call("complex_number", of))
 
 
-def _array(axes: tuple[Size, ...], given: object) -> Domain:
-    of = as_domain("of", given)
+def _array(function: str, axes: tuple[Size, ...], given: object) -> SearchStrategy[object]:
+    of = check_is_domain("of", given)
+    if not isinstance(of, Domain):
+        return ArrayOfDraws(axes, of)
+    text = _call(function, *axes) if of is _REALS else _call(function, *axes, of)
     if type(of) in (Domain, ComplexNumbers):  # These build a whole array at once.
-        return replace(of, axes=axes + of.axes)
-    return Stack(of.cell, axes + of.axes, of=of)
+        return replace(of, axes=axes + of.axes, text=text)
+    return Stack(of.cell, axes + of.axes, of=of, text=text)
 
 
-def vector(n: Size, of: Domain | SearchStrategy[object] = _REALS) -> Domain:
+@overload
+def vector(n: Size, of: Domain = ...) -> Domain: ...
+@overload
+def vector(n: Size, of: SearchStrategy[object]) -> SearchStrategy[Array]: ...
+def vector(n: Size, of: SearchStrategy[object] = _REALS) -> SearchStrategy[object]:
     """Arrays of `n` entries from `of`."""
-    return _array(_axes(n), of)
+    return _array("vector", _axes(n), of)
 
 
-def matrix(rows: Size, cols: Size, of: Domain | SearchStrategy[object] = _REALS) -> Domain:
+@overload
+def matrix(rows: Size, cols: Size, of: Domain = ...) -> Domain: ...
+@overload
+def matrix(rows: Size, cols: Size, of: SearchStrategy[object]) -> SearchStrategy[Array]: ...
+def matrix(rows: Size, cols: Size, of: SearchStrategy[object] = _REALS) -> SearchStrategy[object]:
     """Arrays of `rows` by `cols` entries from `of`."""
-    return _array(_axes(rows, cols), of)
+    return _array("matrix", _axes(rows, cols), of)
 
 
 def symmetric(n: Size) -> Domain:
     """Real symmetric matrices."""
-    return Symmetric(_REALS.cell, _axes(n, n))
+    return Symmetric(_REALS.cell, _axes(n, n), text=_call("symmetric", n))
 
 
 def positive_definite(n: Size) -> Domain:
     """Real matrices that are exactly symmetric and positive definite."""
-    return PositiveDefinite(_REALS.cell, _axes(n, n))
+    return PositiveDefinite(_REALS.cell, _axes(n, n), text=_call("positive_definite", n))
 
 
 def probabilities(*shape: Size, positive: bool = False, axis: int | None = None) -> Domain:
@@ -142,4 +155,5 @@ def probabilities(*shape: Size, positive: bool = False, axis: int | None = None)
     axes = _axes(*shape)
     if axis is not None and not -len(axes) <= axis < len(axes):
         raise StatementError(f"probabilities(axis={axis!r}) is not an axis of the shape {shape!r}.")
-    return Probabilities(real(0, open="lo" if positive else False).cell, axes, axis)
+    text = _call("probabilities", *shape, positive=positive, axis=axis)
+    return Probabilities(real(0, open="lo" if positive else False).cell, axes, axis, text=text)

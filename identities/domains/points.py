@@ -1,6 +1,6 @@
 """A point of a statement's inputs: a box of plain coordinates for each argument and size."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Hashable, Mapping
 from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
@@ -14,6 +14,7 @@ Box: TypeAlias = Array
 """An array of Python's ints or floats, with no axes for a scalar."""
 
 Point: TypeAlias = dict[str, Box]
+"""It also carries the values of any Hypothesis strategies: see `held`."""
 
 Reader: TypeAlias = Callable[[Box], Any]
 """Turns a box into the kind of number or array that a claim is to run on."""
@@ -36,7 +37,7 @@ def as_box(items: object, shape: tuple[int, ...] = ()) -> Box:
     return np.array(items, dtype=object).reshape(shape)
 
 
-def key(point: Point) -> tuple[float, ...]:
+def key(point: Point) -> tuple[Hashable, ...]:
     """Equal for equal points."""
     return tuple(x for box in point.values() for x in box.flat)
 

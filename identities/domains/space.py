@@ -1,23 +1,23 @@
 """All the inputs of one statement: the product of its domains."""
 
-import functools
 import itertools
 import math
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
 
-from identities.domains import strategies
-from identities.domains.cells import Cell, Choices, DependentIntegers, Integers, Interval
-from identities.domains.constructors import MAX_ENTRIES, as_domain, integer
+from identities.domains.cells import Cell, DependentIntegers, Integers, Interval, is_ordinary
+from identities.domains.choices import DEFAULT_SIZES, MAX_ENTRIES, Size
+from identities.domains.constructors import check_is_domain, integer
+from identities.domains.draw_arrays import ArrayOfDraws
+from identities.domains.held import held_at, holding, numbers_in
 from identities.domains.kinds import Domain
 from identities.domains.points import Coordinate, Place, Point, Reader, as_box, read_exactly
+from identities.domains.strategies import Strategies
 from identities.errors import StatementError
 from identities.statements import Statement
 
-DEFAULT_SIZE = integer(1, 8)
-
-_LEAST_POOL = 10
 _MANY_COORDINATES = 64
 """This many coordinates of two values each are past any limit on enumeration."""
 
@@ -34,55 +34,72 @@ def _is_integer(domain: Domain) -> bool:
 
 
 class Space:
-    def __init__(self, statement: Statement, seed: int, effort: float) -> None:
+    def __init__(self, statement: Statement) -> None:
         self.statement = statement
         self.arguments = statement.arguments
         self.sizes = statement.size_names
-        self.pool_size = max(_LEAST_POOL, round(strategies.POOL * effort))
-        declared = {name: as_domain(name, domain) for name, domain in statement.domains.items()}
-        named = {name: DEFAULT_SIZE for name in self.sizes if name not in declared} | declared
-        self.integer_names = [name for name in named if _is_integer(named[name])]
-        ordered = self.integer_names + [name for name in named if name not in self.integer_names]
-        self.seeds = {name: seed + i for i, name in enumerate(ordered)}
-        self.domains: dict[str, Domain] = {}
-        """Single integers come first, since the other domains may name them."""
-        for name in ordered:
-            draw = functools.partial(strategies.draw_values, seed=self.seeds[name], count=self.pool_size)
-            self.domains[name] = named[name].with_values(draw)
+        declared = {name: check_is_domain(name, domain) for name, domain in statement.domains.items()}
+        default = integer(DEFAULT_SIZES.lo, DEFAULT_SIZES.hi)
+        named = {name: default for name in self.sizes if name not in declared} | declared
+        boxed = {name: domain for name, domain in named.items() if isinstance(domain, Domain)}
+        self.integer_names = [name for name in boxed if _is_integer(boxed[name])]
+        self.domains = {name: boxed[name] for name in self.integer_names} | boxed
+        """Those that have a box. Single integers come first, since the other domains may name them."""
         self.ranges: dict[str, Integers] = {}
         """All that each single integer can reach."""
-        for name in ordered:
+        for name, domain in self.domains.items():
+            self._check_axes(name, domain.shape, domain.ends)
             widest = self._checked_range(name)
             if name in self.integer_names and isinstance(widest, Integers):
                 self.ranges[name] = widest
+        given = {name: strategy for name, strategy in named.items() if name not in boxed}
+        for name, strategy in given.items():
+            if isinstance(strategy, ArrayOfDraws):
+                self._check_axes(name, strategy.axes, strategy.sizes)
+        self.strategies = Strategies(given, {name: self._declared_range(name) for name in named})
 
-    def _checked_range(self, name: str) -> Cell:
-        """The widest range of a domain's coordinates, given those of the integers before it."""
-        domain = self.domains[name]
-        unknown = [other for other in domain.ends + domain.sizes if other not in self.ranges]
+    def _declared_range(self, name: str) -> Integers | DependentIntegers | None:
+        cell = self.domains[name].cell if name in self.integer_names else None
+        return None if isinstance(cell, Interval) else cell
+
+    def _check_axes(self, name: str, axes: Sequence[Size], other_names: Sequence[str]) -> None:
+        """Against the ranges of the integers before this domain."""
+        unknown = [other for other in (*other_names, *axes) if isinstance(other, str) and other not in self.ranges]
         if unknown:
             raise StatementError(
                 f"The domain of {name} names {unknown[0]!r}, which is not a size or an earlier integer: "
                 f"declare {unknown[0]}=integer(lo, hi) before it."
             )
-        widest = self.widest_cell(name)
-        if widest.lo > widest.hi:
-            raise StatementError(
-                f"The range of {name}, from {domain.cell.lo!r} to {domain.cell.hi!r}, is always empty."
-            )
-        if name in self.sizes and widest.lo < 0:
-            raise StatementError(f"{name} is used as a size, so its range must not go below 0.")
-        most = math.prod(self.ranges[axis].hi if isinstance(axis, str) else axis for axis in domain.shape)
+        most = math.prod(self.ranges[axis].hi if isinstance(axis, str) else axis for axis in axes)
         if most > MAX_ENTRIES:
             raise StatementError(f"{name} can have {most:,} entries: the limit is {MAX_ENTRIES:,}.")
+
+    def _checked_range(self, name: str) -> Cell:
+        """The widest range of a domain's coordinates."""
+        declared, widest = self.domains[name].cell, self.widest_cell(name)
+        if widest.lo > widest.hi:
+            raise StatementError(f"The range of {name}, from {declared.lo!r} to {declared.hi!r}, is always empty.")
+        if name in self.sizes and widest.lo < 0:
+            raise StatementError(f"{name} is used as a size, so its range must not go below 0.")
         return widest
+
+    def check_sizes_are_used(self) -> None:
+        """Which names a strategy uses shows only once it has been drawn from."""
+        self.statement.check_domains_are_used({name for held in self.strategies.drawn for name in held.sizes})
 
     def widest_cell(self, name: str) -> Cell:
         cell = self.domains[name].cell
         return cell.widest(self.ranges) if isinstance(cell, DependentIntegers) else cell
 
     def layout(self, name: str, point: Point) -> Layout:
-        """The point need hold only the integers before this argument."""
+        """The point need hold only the integers before this argument, and the values of any strategies."""
+        cell, shape = self._free_layout(name, point)
+        held = held_at(point)
+        if held is not None and name in held.sizes and isinstance(cell, Integers):
+            cell = Integers(max(cell.lo, held.sizes[name]), min(cell.hi, held.sizes[name]))
+        return Layout(cell, shape)
+
+    def _free_layout(self, name: str, point: Point) -> Layout:
         domain = self.domains[name]
         if not domain.axes and not isinstance(domain.cell, DependentIntegers):
             return Layout(domain.cell, ())
@@ -92,7 +109,7 @@ class Space:
 
     def fit(self, point: Point) -> Point | None:
         """The nearest point of the space: boxes cut or repeated to their sizes, and coordinates clipped."""
-        fitted: Point = {}
+        fitted = holding(held_at(point))
         for name in self.domains:
             cell, shape = self.layout(name, fitted)
             if cell.lo > cell.hi:
@@ -123,13 +140,35 @@ class Space:
 
     def build(self, point: Point, read: Reader = read_exactly) -> dict[str, object]:
         """The arguments at a point."""
-        return {name: self.domains[name].build(point[name], read) for name in self.arguments}
+        held = held_at(point)
+        return {
+            name: numbers_in(held.values[name], read)
+            if held and name in held.values
+            else self.domains[name].build(point[name], read)
+            for name in self.arguments
+        }
+
+    def is_ordinary(self, point: Point) -> bool:
+        """Whether none of its numbers is of an extreme size."""
+        held = held_at(point)
+        are_boxes_ordinary = all(is_ordinary(value, cell) for _, cell, value in self.coordinates(point))
+        return are_boxes_ordinary and (held is None or held.is_ordinary)
 
     def enumerate(self, limit: int) -> list[Point] | None:
         """Every point, if there are at most `limit`."""
         if any(isinstance(d.cell, Interval) and d.cell.lo != d.cell.hi for d in self.domains.values()):
             return None
-        points: list[Point] = [{}]
+        if not self.strategies.names:
+            return self._with_all_boxes([{}], limit)
+        if self._with_all_boxes([{}], limit) is None:
+            return None
+        values = self.strategies.enumerate(limit, self.ranges)
+        if values is None:
+            return None
+        self.check_sizes_are_used()
+        return self._with_all_boxes([holding(held) for held in values], limit)
+
+    def _with_all_boxes(self, points: list[Point], limit: int) -> list[Point] | None:
         for name in self.domains:
             extended: list[Point] = []
             for point in points:
@@ -142,9 +181,3 @@ class Space:
                     extended.append(point | {name: as_box(items, shape)})
             points = extended
         return points
-
-    @property
-    def is_complete(self) -> bool:
-        """Whether the points stand for every input, as they do not if a strategy has more values than were drawn."""
-        cells = (domain.cell for domain in self.domains.values())
-        return not any(isinstance(cell, Choices) and cell.hi + 1 >= self.pool_size for cell in cells)

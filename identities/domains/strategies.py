@@ -1,67 +1,152 @@
-"""Values from Hypothesis strategies, as a function of the seed alone."""
+"""The arguments of a statement that come from Hypothesis strategies. Hypothesis draws them all together."""
 
-import contextlib
-from collections.abc import Callable
+import itertools
+import math
+from collections.abc import Callable, Mapping, Sequence
+from typing import NamedTuple
 
-import hypothesis
-from hypothesis import HealthCheck, Phase, Verbosity
-from hypothesis.errors import InvalidArgument, Unsatisfiable
 from hypothesis.strategies import SearchStrategy
 
-from identities.errors import StatementError
-from identities.private import without_local_constants
+from identities.domains.cells import DependentIntegers, Integers
+from identities.domains.choices import DEFAULT_SIZES, MOST_CHOICES, SEED_BYTES, SIZES
+from identities.domains.draw_arrays import ArrayOfDraws, stacked
+from identities.domains.held import Held
+from identities.domains.runs import draw_batch, shrink_choices
+from identities.private.conjecture import Source, choices_so_far, count_shared, replayed
 
-POOL = 200
-"""Values drawn from each strategy at an effort of 1."""
-
-_MAX_SHRINKS = 500
-
-
-class _Found(Exception):
-    pass
+SMALL = 256
+"""A strategy that runs out within this many draws can be enumerated."""
 
 
-def _run(
-    test: Callable[[object], None], strategy: SearchStrategy[object], seed: int, count: int, phases: list[Phase]
-) -> None:
-    settings = hypothesis.settings(
-        max_examples=count,
-        phases=phases,
-        database=None,
-        deadline=None,
-        derandomize=False,
-        report_multiple_bugs=False,
-        suppress_health_check=list(HealthCheck),
-        verbosity=Verbosity.quiet,
-    )
-    try:
-        with without_local_constants():
-            hypothesis.seed(seed)(settings(hypothesis.given(strategy)(test)))()
-    except (InvalidArgument, Unsatisfiable) as error:
-        raise StatementError(f"Nothing can be drawn from {strategy!r}: {error}") from None
+class Draw(NamedTuple):
+    """What Hypothesis chooses for one input."""
+
+    seed: bytes
+    """For the boxes. Choosing their coordinates one by one would take five times as long."""
+    held: Held | None
+    has_shared_values: bool = False
 
 
-def draw_values(strategy: SearchStrategy[object], seed: int, count: int) -> list[object]:
-    """Up to `count` values, the simplest first. Fewer means that the strategy has no more."""
-    values: list[object] = []
-    _run(lambda value: values.append(value), strategy, seed, count, [Phase.generate])
-    return values
+class _Together(SearchStrategy[Draw]):
+    def __init__(
+        self,
+        strategies: Mapping[str, SearchStrategy[object]],
+        ranges: Mapping[str, Integers | DependentIntegers | None],
+        seed_bytes: int,
+    ) -> None:
+        super().__init__()
+        self._strategies, self._ranges, self._seed_bytes = strategies, ranges, seed_bytes
+
+    def __repr__(self) -> str:
+        return ", ".join(f"{name}={strategy!r}" for name, strategy in self._strategies.items())
+
+    def do_draw(self, data: Source) -> Draw:
+        seed = data.draw_bytes(self._seed_bytes, self._seed_bytes)
+        if not self._strategies:
+            return Draw(seed, None)
+        sizes = data.draw(SIZES)
+        sizes.ranges = self._ranges
+        values = {name: data.draw(strategy) for name, strategy in self._strategies.items()}
+        return Draw(seed, Held(values, sizes.values, choices_so_far(data)), count_shared(data) > 1)
 
 
-def shrink_value(
-    strategy: SearchStrategy[object], seed: int, count: int, fails: Callable[[object], bool]
-) -> list[object]:
-    """The simplest failing value that Hypothesis reaches from those of `draw_values`, in a list, if there is one."""
-    failing: list[object] = []
-    calls = 0
+class Strategies:
+    def __init__(
+        self, given: Mapping[str, SearchStrategy[object]], ranges: Mapping[str, Integers | DependentIntegers | None]
+    ) -> None:
+        """`ranges` is as in `Sizes`."""
+        self.given = given
+        self.names = list(given)
+        self.drawn: list[Held] = []
+        """All the distinct values so far, in the order in which they came."""
+        self._known: set[Held] = set()
+        self._ranges = ranges
+        self._together = _Together(given, ranges, SEED_BYTES)
 
-    def test(value: object) -> None:
-        nonlocal calls
-        calls += 1
-        if (failing and repr(value) == repr(failing[-1])) or (calls <= count + _MAX_SHRINKS and fails(value)):
-            failing.append(value)
-            raise _Found
+    def draw(self, seed: int, count: int) -> list[Draw]:
+        draws = draw_batch(self._together, seed, count, repr(self._together)).values
+        self._keep([draw.held for draw in draws if draw.held])
+        return draws
 
-    with contextlib.suppress(_Found, hypothesis.errors.Flaky):
-        _run(test, strategy, seed, count, [Phase.generate, Phase.shrink])
-    return failing[-1:]
+    def _keep(self, values: Sequence[Held]) -> None:
+        for held in values:
+            if held not in self._known:
+                self._known.add(held)
+                self.drawn.append(held)
+
+    def shrunk(self, held: Held, fails: Callable[[Held], bool]) -> Held:
+        if held.choices is None:  # It is enumerated, the simplest first.
+            return next(other for other in self.drawn if other == held or fails(other))
+        simplest = shrink_choices(self._together, held.choices, lambda draw: draw.held is not None and fails(draw.held))
+        return simplest.held if simplest and simplest.held else held
+
+    def replayed(self, choices: bytes) -> Held | None:
+        draw = replayed(self._together, choices)
+        return draw.held if draw else None
+
+    def sample(self, strategy: SearchStrategy[object], seed: int) -> tuple[list[object], bool]:
+        """Some values of one strategy, and whether they are all that it has."""
+        draws, is_everything = self._alone({"value": strategy}, seed)
+        return [draw.held.values["value"] for draw in draws if draw.held], is_everything
+
+    def _alone(self, given: Mapping[str, SearchStrategy[object]], seed: int = 0) -> tuple[list[Draw], bool]:
+        together = _Together(given, self._ranges, seed_bytes=0)
+        return draw_batch(together, seed, SMALL, repr(together))
+
+    def enumerate(self, limit: int, widest: Mapping[str, Integers]) -> list[Held] | None:
+        """Every combination of values, if there are at most `limit`. `widest` has all that each size can reach."""
+        combined = [Held({}, {})]
+        for name, strategy in self.given.items():
+            draws = self._everything(name, strategy, limit, widest)
+            if draws is None or len(combined) * len(draws) > limit * DEFAULT_SIZES.hi:
+                return None
+            if any(draw.has_shared_values for draw in draws):
+                draws, is_everything = self._alone(self.given)
+                combined = _distinct(draws) if is_everything else []
+                break
+            combined = [both for a in combined for b in _distinct(draws) if (both := _joined(a, b))]
+        if not 0 < len(combined) <= limit:
+            return None
+        self._keep(combined)
+        return combined
+
+    def _everything(
+        self, name: str, strategy: SearchStrategy[object], limit: int, widest: Mapping[str, Integers]
+    ) -> list[Draw] | None:
+        is_array = isinstance(strategy, ArrayOfDraws)
+        draws, is_everything = self._alone({name: strategy.of if isinstance(strategy, ArrayOfDraws) else strategy})
+        if not is_everything:
+            return None
+        if not is_array or any(draw.has_shared_values for draw in draws):
+            return draws
+        return _arrays(name, strategy, _distinct(draws), limit, widest)  # type: ignore[arg-type]
+
+
+def _distinct(draws: Sequence[Draw]) -> list[Held]:
+    """Without their choices, which are not those of all the strategies together."""
+    return list(dict.fromkeys(Held(draw.held.values, draw.held.sizes) for draw in draws if draw.held))
+
+
+def _joined(a: Held, b: Held) -> Held | None:
+    """None if they disagree on a size."""
+    if any(a.sizes.get(name, size) != size for name, size in b.sizes.items()):
+        return None
+    return Held({**a.values, **b.values}, {**a.sizes, **b.sizes})
+
+
+def _arrays(
+    name: str, strategy: ArrayOfDraws, entries: list[Held], limit: int, widest: Mapping[str, Integers]
+) -> list[Draw] | None:
+    """Every array of these entries, if there are at most `limit`."""
+    if any(entry.sizes for entry in entries):
+        return None
+    names = list(dict.fromkeys(strategy.sizes))
+    arrays: list[Draw] = []
+    for lengths in itertools.product(*(range(widest[size].lo, widest[size].hi + 1) for size in names)):
+        sizes = dict(zip(names, lengths, strict=True))
+        shape = tuple(sizes[axis] if isinstance(axis, str) else axis for axis in strategy.axes)
+        if len(arrays) + len(entries) ** min(math.prod(shape), MOST_CHOICES) > limit:
+            return None
+        for items in itertools.product([entry.values[name] for entry in entries], repeat=math.prod(shape)):
+            arrays.append(Draw(b"", Held({name: stacked(items, shape)}, sizes)))
+    return arrays

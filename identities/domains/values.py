@@ -1,5 +1,6 @@
 """Arguments as plain Python data, which is how `@example` takes them and a result gives them, and as source text."""
 
+import contextlib
 import math
 import operator
 from collections.abc import Callable, Mapping
@@ -13,7 +14,9 @@ from identities.arithmetic.arrays import has_exact, unquoted
 from identities.arithmetic.evaluation import outside_claims
 from identities.arithmetic.numbers import Complex, Infinity, Real, Undefined
 from identities.domains.cells import Cell
-from identities.domains.kinds import Drawn, numbers_in
+from identities.domains.choices import Size
+from identities.domains.draw_arrays import ArrayOfDraws, as_array
+from identities.domains.held import Held, held_at, numbers_in
 from identities.domains.points import Point, read_exactly
 from identities.domains.space import Space
 from identities.errors import NotDefined, StatementError
@@ -47,16 +50,26 @@ def as_python(x: object) -> object:
     return float("nan") if type(x) is Undefined else x
 
 
+def held_values(space: Space, held: Held) -> dict[str, object]:
+    """An array of draws is nested lists, as other arrays are."""
+    return {
+        name: np.asarray(value).tolist() if is_array_of_draws(space, name) else value
+        for name, value in held.values.items()
+    }
+
+
+def is_array_of_draws(space: Space, name: str) -> bool:
+    return isinstance(space.strategies.given.get(name), ArrayOfDraws)
+
+
 def values_at(space: Space, point: Point) -> dict[str, object]:
     """The arguments at a point, in the form that `admit` takes back."""
-    values = {}
+    held = held_at(point)
+    values = held_values(space, held) if held else {}
     for name in space.arguments:
-        domain = space.domains[name]
-        if isinstance(domain, Drawn):
-            values[name] = domain.values[point[name].item()]
-        else:
-            values[name] = as_python(outside_claims(domain.build, point[name], read_exactly))
-    return values
+        if name in space.domains:
+            values[name] = as_python(outside_claims(space.domains[name].build, point[name], read_exactly))
+    return {name: values[name] for name in space.arguments}
 
 
 def _with_doubles(change: Callable[[float], object], x: object) -> object:
@@ -109,12 +122,12 @@ def as_source(x: object, is_quoted: bool = True) -> str:
 
 def sources(space: Space, values: Values) -> dict[str, str]:
     """A strategy's own fractions are not quoted, since a string may be one of its values too."""
-    return {name: as_source(x, not isinstance(space.domains[name], Drawn)) for name, x in values.items()}
+    return {name: as_source(x, name in space.domains or is_array_of_draws(space, name)) for name, x in values.items()}
 
 
 def admit(space: Space, values: Values) -> dict[str, object]:
     """Exact arguments from plain data, which must lie in the domains. Sizes follow from the shapes."""
-    strangers = sorted(values.keys() - space.domains.keys())
+    strangers = sorted(values.keys() - {*space.domains, *space.strategies.names})
     if strangers:
         raise StatementError(
             f"@example names {strangers[0]!r}, which is not a drawn argument of {space.statement.name}."
@@ -122,11 +135,14 @@ def admit(space: Space, values: Values) -> dict[str, object]:
     admitted = {name: _read(space, name, value) for name, value in values.items()}
     integers = {name: int(x) for name, x in admitted.items() if name in space.integer_names and not np.ndim(x)}
     for name, domain in space.domains.items():
-        if name in admitted and not isinstance(domain, Drawn):
-            _match_shape(space, name, admitted[name].shape, integers)
+        if name in admitted:
+            _match_shape(name, domain.shape, admitted[name].shape, integers)
+    for name, strategy in space.strategies.given.items():
+        if name in admitted and isinstance(strategy, ArrayOfDraws):
+            _match_shape(name, strategy.axes, np.shape(admitted[name])[: len(strategy.axes)], integers)
     admitted = {name: read_exactly(size) for name, size in integers.items()} | admitted
     for name, domain in space.domains.items():
-        if name in admitted and not isinstance(domain, Drawn):
+        if name in admitted:
             are_ends_known = all(end in integers for end in domain.ends)
             cell = domain.cell.given(integers) if are_ends_known else space.widest_cell(name)
             admitted[name] = _inside(space, name, admitted[name], cell)
@@ -140,14 +156,17 @@ def admit(space: Space, values: Values) -> dict[str, object]:
 
 
 def _read(space: Space, name: str, value: object) -> Any:
-    if isinstance(space.domains[name], Drawn):
-        return numbers_in(value, read_exactly)
-    return read_exactly(unquoted(value))
+    if name in space.domains:
+        return read_exactly(unquoted(value))
+    if is_array_of_draws(space, name):
+        with contextlib.suppress(StatementError):  # Its entries may be text.
+            value = unquoted(value)
+        value = as_array(value)
+    return numbers_in(value, read_exactly)
 
 
-def _match_shape(space: Space, name: str, shape: tuple[int, ...], integers: dict[str, int]) -> None:
+def _match_shape(name: str, axes: tuple[Size, ...], shape: tuple[int, ...], integers: dict[str, int]) -> None:
     """Check a value's shape against the sizes known, and add to them those that it shows."""
-    axes = space.domains[name].shape
     expected = [integers.setdefault(a, n) if isinstance(a, str) else a for a, n in zip(axes, shape, strict=False)]
     if len(axes) != len(shape) or tuple(expected) != shape:
         raise StatementError(f"@example gives {name} the shape {shape}, which does not fit {axes} with {integers}.")

@@ -10,6 +10,7 @@ from identities.checking.claims.outcomes import (
     Doubt,
     Gap,
     Outcome,
+    OutOfTime,
     Position,
     Refutation,
     ReturnedFalse,
@@ -43,8 +44,12 @@ def with_claim_record(blank: Result, record: ClaimRecord) -> Result:
     figures = [_margin_figure(sorted(record.margins))] if len(record.margins) >= _LEAST_PLOTTED else []
     result = replace(blank, samples=record.judgements + record.probes, figures=figures)
     if isinstance(record.conclusion, Refutation):
-        return _with_refutation(result, record.conclusion)
-    return _with_survey(result, record.conclusion, record.probes)
+        result = _with_refutation(result, record.conclusion)
+    else:
+        result = _with_survey(result, record.conclusion, record.probes)
+    if record.events:
+        result.measures["events"] = {event: count / record.judgements for event, count in record.events.items()}
+    return result
 
 
 def _margin_figure(margins: list[float]) -> Figure:
@@ -99,8 +104,13 @@ def _doubt_lines(doubt: Doubt) -> list[str]:
     if isinstance(doubt, TooManyRejected):
         return [
             f"assume() rejected {doubt.rejected:,} of {counted(doubt.tried, 'input')}, and the claim held at only "
-            f"{counted(doubt.held, 'distinct input')}, which is too few. Build the premise into the domains, or "
-            "solve it for one variable."
+            f"{counted(doubt.held, 'distinct input')}, where a verdict needs {doubt.needed:,}. "
+            "Build the premise into the domains, or solve it for one variable."
+        ]
+    if isinstance(doubt, OutOfTime):
+        return [
+            f"Time ran out when the claim had held at {counted(doubt.held, 'input')}, and a verdict needs "
+            f"{doubt.needed:,}. Make its inputs cheaper, or ask for fewer with @settings(max_examples=...)."
         ]
     if isinstance(doubt, UnsettledInput):
         return [*at_lines(doubt.values), _GAP_TEXTS[doubt.gap].format(doubt.explanation)]
@@ -122,7 +132,7 @@ def _with_refutation(result: Result, refutation: Refutation) -> Result:
         result,
         verdict="refuted",
         evidence=evidence,
-        details=[*at_lines(values), *_failure_lines(outcome), *_grounds(refutation)],
+        details=[*at_lines(values), *_failure_lines(outcome), *_grounds(refutation), *refutation.notes],
         measures={"margin": outcome.margin, "certified": refutation.is_certified, "estimated": outcome.estimated},
         counterexample=values,
     )

@@ -56,3 +56,14 @@ def summary(results: Sequence[Result], seed: int, is_verbose: bool) -> Iterator[
     for result in filter(is_confirmed_erratum, results):
         yield f"erratum confirmed: {result.name}: {result.erratum}"
     yield f"{tally(results)}. To repeat this run: --claims-seed={seed}"
+
+
+def statistics(test: str, result: Result) -> str:
+    """For `--hypothesis-show-statistics`, laid out as Hypothesis lays out its own."""
+    lines = [f"{test}:", "", f"  - {result.verdict}: {result.evidence}"]
+    events = result.measures.get("events", {})
+    if events:
+        lines.append("  - Events:")
+        for event in sorted(events, key=lambda event: -events[event]):
+            lines.append(f"    * {events[event]:.2%}, {event}")
+    return "\n".join(lines)

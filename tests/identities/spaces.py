@@ -26,7 +26,7 @@ seeded = settings(max_examples=150, derandomize=True, deadline=None, database=No
 
 
 def space_of(**domains):
-    return Space(claim(**domains)(eval(f"lambda {', '.join(domains)}: True")), seed=0, effort=1)
+    return Space(claim(**domains)(eval(f"lambda {', '.join(domains)}: True")))
 
 
 _ENDS = st.lists(st.floats(allow_nan=False), min_size=2, max_size=2, unique=True).map(sorted)

@@ -288,3 +288,63 @@ def test_a_claim_of_assertions_alone_is_exact_and_explained(run):
     result = run(source.format("tenths", "==") + source.format("unequal", "<") + several)
     result.assert_outcomes(passed=1, failed=2)
     result.stdout.fnmatch_lines(["The assertion at test_it.py:* failed.", "*checks nothing: write assert all*"])
+
+
+SETTINGS = """
+import hypothesis
+from hypothesis import event, settings
+
+@settings(max_examples=7)
+@hypothesis.example(x=3)
+@claim(x=real())
+def above(x):
+    event("positive", bool(x > 0))
+    return equal(x, x)
+
+@claim(x=real())
+@settings(derandomize=True)
+def derandomized(x):
+    return equal(x, x)
+
+@claim(x=real())
+def plain(x):
+    return equal(x, x)
+"""
+
+
+def seeds_and_counts(run, pytester, *options):
+    run(SETTINGS, "--claims-json=r.json", *options).assert_outcomes(passed=3)
+    results = json.loads((pytester.path / "r.json").read_text())["results"]
+    return [record["seed"] for record in results], [record["measures"]["judged"] for record in results]
+
+
+def test_the_seed_of_hypothesis_yields_to_ours_and_derandomize_to_both(run, pytester, monkeypatch):
+    monkeypatch.setenv("CI", "true")
+    seeds, counts = seeds_and_counts(run, pytester)
+    assert counts == [8, 100, 100]
+    assert seeds[0] == seeds[2] != seeds[1] == 0
+    assert seeds_and_counts(run, pytester, "--hypothesis-seed=4", "-n2")[0] == [4, 4, 4]
+    assert seeds_and_counts(run, pytester, "--hypothesis-seed=text", "--claims-seed=5")[0] == [5, 5, 5]
+
+
+def test_a_profile_sets_the_count_and_statistics_list_each_claim(run, pytester):
+    pytester.makeconftest("import hypothesis\nhypothesis.settings.register_profile('quick', max_examples=12)")
+    assert seeds_and_counts(run, pytester, "--hypothesis-profile=quick")[1] == [8, 12, 12]
+    lines = ["test_it.py::above:", "*8 inputs judged*", "*%, positive: True", "test_it.py::plain:"]
+    run(SETTINGS, "--hypothesis-show-statistics").stdout.fnmatch_lines(lines)
+
+
+@pytest.mark.parametrize(("database", "folders"), [("None", []), ("DirectoryBasedExampleDatabase('own')", ["own"])])
+def test_settings_choose_the_database(run, pytester, database, folders):
+    source = "from hypothesis import settings\nfrom hypothesis.database import *\n"
+    run(f"{source}@settings(database={database}, derandomize=False)\n{NEEDLE.format('False')}").assert_outcomes(
+        failed=1
+    )
+    assert [name for name in ("own", ".hypothesis/examples") if list(pytester.path.glob(f"{name}/*/*"))] == folders
+
+
+def test_a_saved_value_of_a_strategy_is_drawn_again(run):
+    source = "@claim(k=st.integers(0, {}))\ndef large(k):\n    return {}"
+    run(source.format(10**9, "bool(k < 790123)")).stdout.fnmatch_lines(["    at k = 790123"])
+    run(source.format(10**9, "bool(k + 1 != 790124)")).stdout.fnmatch_lines(["    at k = 790123"])
+    run(source.format(10**5, "less(k, 790123)")).assert_outcomes(passed=1)

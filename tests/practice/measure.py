@@ -39,7 +39,7 @@ def plain_hypothesis(statement, seed):
 
     A statement that uses `exact`, `derivative` or `integral` still gets our arithmetic for those, to its advantage.
     """
-    space = Space(statement, seed, 1)
+    space = Space(statement)
 
     @hypothesis.seed(seed)
     @hypothesis.settings(

@@ -6,9 +6,9 @@ from collections.abc import Callable
 import numpy as np
 from scipy import special
 
-from identities import private
 from identities.arithmetic.numbers import UNKNOWN, Complex, Infinity, Number, Real, Undefined, without_slopes
 from identities.errors import NotDefined, StatementError, unsupported
+from identities.private import ufuncs as private
 
 TAKING_COMPLEX: frozenset[np.ufunc] = frozenset(
     (

@@ -7,7 +7,6 @@ import numpy as np
 from flint import acb, fmpz
 from scipy import special
 
-from identities import private
 from identities.annotations import Array
 from identities.arithmetic.arrays import Axis, Exact, as_exact, each
 from identities.arithmetic.conversion import as_number
@@ -49,6 +48,7 @@ from identities.arithmetic.numbers import (
     without_slopes,
 )
 from identities.errors import StatementError, unsupported
+from identities.private import ufuncs as private
 
 FACTORS_PER_WORK = 8
 """Factors of an integer product, such as a factorial, that cost one unit of work."""

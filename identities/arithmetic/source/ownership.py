@@ -16,7 +16,7 @@ class Owner(enum.Enum):
     LIBRARY = enum.auto()
     """It computes in floating point, unless we have an exact version of it."""
     NEUTRAL = enum.auto()
-    """Python itself, or this package. It does whatever its arguments do."""
+    """Python itself, Hypothesis, or this package. It does whatever its arguments do."""
 
 
 def owner_of_module(name: str, home: str) -> Owner:
@@ -28,7 +28,7 @@ def owner_of_module(name: str, home: str) -> Owner:
         return Owner.USER
     if package in _FLOATING_POINT_MODULES or package == "simulations":
         return Owner.LIBRARY
-    if package in sys.stdlib_module_names:
+    if package in sys.stdlib_module_names or package == "hypothesis":
         return Owner.NEUTRAL
     return Owner.LIBRARY if _is_installed(getattr(sys.modules.get(name), "__file__", None) or "") else Owner.USER
 

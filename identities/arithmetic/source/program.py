@@ -30,7 +30,8 @@ class Program:
     So methods are reached however they are called: by an operator, as a property, or through `super()`.
     """
 
-    def __init__(self, claim: FunctionType) -> None:
+    def __init__(self, claim: FunctionType, replacements: Mapping[object, object]) -> None:
+        """Exact code calls the `replacements` in place of their keys."""
         self.asserts = False
         """Whether the claim, or a function that it has called, has an assertion."""
         self._claim = claim
@@ -42,7 +43,7 @@ class Program:
         """By `id`, since code is slow to hash."""
         self._scanned: set[object] = set()
         self._classes: set[type] = set()
-        self._library_callees: dict[object, object] = {}
+        self._library_callees = dict(replacements)
         self._caches: dict[object, Callable[..., object]] = {}
         self._stand_ins = StandIns(self.callee)
 

@@ -12,7 +12,7 @@ from types import CodeType, FunctionType
 
 from identities.arithmetic.source.rewriting import HOOKS, Rewriter, mark_empty_assertions
 from identities.errors import StatementError
-from identities.private import is_rewritten_by_pytest, rewrite_asserts
+from identities.private.assertions import is_rewritten_by_pytest, rewrite_asserts
 
 
 def codes_in(code: CodeType) -> Iterator[CodeType]:

@@ -12,7 +12,8 @@ from typing import NamedTuple
 
 from identities.arithmetic.evaluation import FIRST_PRECISION
 from identities.checking.claims.outcomes import Gap, Obstacle, Outcome, Status, UnsettledInput
-from identities.domains.cells import LARGEST, Choices, Interval, is_ordinary
+from identities.domains.cells import LARGEST, Interval
+from identities.domains.held import held_at, holding
 from identities.domains.points import Coordinate, Point, changed, key
 from identities.domains.space import Space
 from identities.domains.values import values_at
@@ -51,8 +52,7 @@ class GapFinder:
         suspects = [
             judged
             for judged in self._judged
-            if judged.outcome.obstacle not in (None, Obstacle.FAINT)
-            and all(is_ordinary(value, cell) for _, cell, value in self._space.coordinates(judged.point))
+            if judged.outcome.obstacle not in (None, Obstacle.FAINT) and self._space.is_ordinary(judged.point)
         ]
         suspects.sort(key=lambda suspect: _remoteness(self._space.coordinates(suspect.point)))
         for point, outcome in suspects[:_MAX_EXAMINED]:
@@ -77,7 +77,7 @@ class GapFinder:
         """In opposite pairs. Integers move only if there are no reals, since each may be a case of its own."""
         coordinates = self._space.coordinates(point)
         reals = [coordinate for coordinate in coordinates if isinstance(coordinate.cell, Interval)]
-        moving = reals or [coordinate for coordinate in coordinates if type(coordinate.cell) is not Choices]
+        moving = reals or coordinates
         found = []
         for _ in range(_NEIGHBOUR_PAIRS):
             steps = [self._step(coordinate) for coordinate in moving]
@@ -101,7 +101,7 @@ class GapFinder:
         alike = [judged for judged in held if all(judged.point[name].shape == point[name].shape for name in point)]
         if not (alike or held):
             return False
-        inside, border = min(alike or held, key=lambda judged: _distance(judged.point, point))
+        inside, border = min(alike or held, key=lambda judged: _distance(self._space, judged.point, point))
         outside = point
         for _ in range(_HALVINGS):
             middle = self._between(inside, outside)
@@ -117,14 +117,13 @@ class GapFinder:
         return not _is_clear(border)
 
     def _between(self, a: Point, b: Point) -> Point | None:
-        """With the sizes and the choices of `b`."""
-        moved = self._space.fit(a | {name: b[name] for name in self._space.sizes})
+        """With the sizes of `b`, and its values of any strategies."""
+        moved = self._space.fit(a | holding(held_at(b)) | {name: b[name] for name in self._space.sizes})
         if moved is None:
             return None
         halfway = {}
         for place, cell, value in self._space.coordinates(b):
-            if type(cell) is not Choices:
-                halfway[place] = cell.clip(value / 2 + _DOUBLES.clip(moved[place.name].item(place.position)) / 2)
+            halfway[place] = cell.clip(value / 2 + _DOUBLES.clip(moved[place.name].item(place.position)) / 2)
         return self._space.fit(changed(b, halfway))
 
 
@@ -136,7 +135,7 @@ def _is_clear(held: Outcome) -> bool:
     return held.precision == FIRST_PRECISION and not is_nearly_lost
 
 
-def _distance(a: Point, b: Point) -> float:
-    return sum(
-        abs(math.asinh(_DOUBLES.clip(x)) - math.asinh(_DOUBLES.clip(y))) for x, y in zip(key(a), key(b), strict=False)
-    )
+def _distance(space: Space, a: Point, b: Point) -> float:
+    pairs = (pair for name in space.domains for pair in zip(a[name].flat, b[name].flat, strict=False))
+    distance = sum(abs(math.asinh(_DOUBLES.clip(x)) - math.asinh(_DOUBLES.clip(y))) for x, y in pairs)
+    return distance + (held_at(a) != held_at(b))

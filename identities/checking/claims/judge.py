@@ -1,5 +1,6 @@
 """The judge: evaluates a claim at one input in exact arithmetic. Only it may say that an input refutes the claim."""
 
+import contextlib
 import enum
 import math
 import time
@@ -8,6 +9,7 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
 from typing import TypeAlias
 
+import hypothesis
 import numpy as np
 from hypothesis.errors import UnsatisfiedAssumption
 
@@ -41,7 +43,7 @@ from identities.errors import (
     Unsettled,
     handed_to_floating_point,
 )
-from identities.relations.comparisons import Comparison, Relation
+from identities.relations.comparisons import Comparison, Premise, Relation, assume
 from identities.statements import Statement
 
 PRECISIONS = (FIRST_PRECISION, 4 * FIRST_PRECISION, 16 * FIRST_PRECISION)
@@ -81,7 +83,7 @@ class Judge:
     def __init__(self, statement: Statement, fixtures: Mapping[str, object], effort: float) -> None:
         self.fixtures = fixtures
         self._seconds = SECONDS_PER_INPUT * max(effort, 1)
-        self._program = Program(statement.function)
+        self._program = Program(statement.function, {hypothesis.assume: _assume})
 
     def call(self, arguments: Mapping[str, object]) -> list[Part]:
         """Run the claim on exact arguments, inside an evaluation."""
@@ -110,6 +112,11 @@ class Judge:
         if agreeing and outcome.status is Status.UNSETTLED:
             outcome = agreeing
         return replace(outcome, work=work)
+
+    def rerun(self, arguments: Arguments, outcome: Outcome) -> None:
+        """Run the claim just once more where it had this outcome, for what it does on the way."""
+        with bounding.careful(False), contextlib.suppress(StatementError):
+            self._once(arguments, Options(Mode.JUDGE, outcome.precision), MAX_WORK)
 
     def _on_every_path(self, arguments: Arguments, precision: int, max_work: int) -> Outcome:
         """A violation that comes after close comparisons stands only if it does however they come out."""
@@ -193,6 +200,12 @@ class Judge:
         return Outcome(
             Status.HOLDS, tightest, comparisons=comparisons, checked=True, agreed=standing is Standing.AGREES
         )
+
+
+def _assume(condition: Premise) -> bool:
+    """For `hypothesis.assume`, so that inputs are steered into its premise too."""
+    assume(condition if isinstance(condition, Relation | np.ndarray) else bool(condition))
+    return True
 
 
 def _unsettled(obstacle: Obstacle, explanation: str) -> Outcome:

@@ -4,13 +4,16 @@ import functools
 import itertools
 import math
 import time
+from collections import Counter
 from collections.abc import Hashable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from random import Random
 
+from hypothesis.reporting import with_reporter
+
 from identities.arithmetic.evaluation import MAX_WORK
 from identities.checking.claims.gaps import GapFinder, Judged
-from identities.checking.claims.judge import Care, Judge
+from identities.checking.claims.judge import Arguments, Care, Judge
 from identities.checking.claims.outcomes import (
     ClaimRecord,
     Doubt,
@@ -19,11 +22,12 @@ from identities.checking.claims.outcomes import (
     Refutation,
     Status,
     Survey,
-    TooManyRejected,
     UnsettledInput,
     failure_kind,
 )
-from identities.checking.claims.verdict import doubt_about, survey
+from identities.checking.claims.verdict import doubt_about, is_mostly_unsettled, lack_of_evidence, survey
+from identities.checking.exceptions import ONLY_UNDER_GIVEN
+from identities.checking.inputs import Inputs
 from identities.checking.premises.steering import Steering
 from identities.checking.search.explorer import Explorer
 from identities.checking.search.margins import Probe
@@ -31,27 +35,21 @@ from identities.checking.search.shrinking import Shrinker
 from identities.checking.search.stages import search
 from identities.checking.watchdog import watching
 from identities.domains.cells import Regime
-from identities.domains.drawing import REGIME_CYCLE
-from identities.domains.kinds import Drawn
+from identities.domains.held import choices_at
 from identities.domains.points import Point, key
 from identities.domains.space import Space
 from identities.domains.values import Values, admit, as_decimals, values_at
 from identities.errors import Interruption, StatementError
+from identities.private.conjecture import TestContext
 from identities.relations.comparisons import Comparison
 
-DRAWS = 100
-"""Random inputs to judge, at an effort of 1. Costly ones stop at `DRAW_WORK`, but not before `MIN_DRAWS`."""
-MIN_DRAWS = 10
-DRAW_WORK = 300_000
-_DRAWS_IN_DOUBT = 3 * MIN_DRAWS
-"""If most of a few costly inputs are unsettled, that may be chance, and this many are drawn."""
 ATTEMPTS_PER_DRAW = 30
 """For a premise that rejects most inputs."""
 MAX_ENUMERATED = 20_000
 SHRINK_WORK = 800_000
 
 # Budgets count work, so that a seed repeats. These limits catch what that count misses, such as slow outside code.
-DRAW_SECONDS = 20
+DRAW_SECONDS = 30
 ENUMERATION_SECONDS = 40
 SEARCH_SECONDS = 10
 SHRINK_SECONDS = 10
@@ -61,8 +59,11 @@ _UNSTEERED_DRAWS, _NARROW = 32, 0.4
 """If under this share of the first inputs meet the premises, later ones are steered into them."""
 _EFFORT_WITH_EQUATIONS = 5
 """There the search runs on exact numbers, and is given about as many steps as it would get in floats."""
-_THOROUGH_DRAWS = 12
-_FEW_INPUTS = 3 * DRAWS
+_USUAL_EXAMPLES = 100
+"""More than these are given more time."""
+_WORK_IF_EXTREME = 600_000
+_THOROUGH_EVERY = 8
+_FEW_INPUTS = 300
 """A finite domain of this size is judged thoroughly throughout, with no random inputs first."""
 _COSTLY_WORK = 30_000
 """The mean work of an input above which a probe is not run for the sake of its price."""
@@ -85,10 +86,19 @@ class _Refuted(Interruption):
 
 
 class ClaimCheck:
-    def __init__(self, space: Space, fixtures: Mapping[str, object], random: Random, effort: float) -> None:
+    def __init__(
+        self, space: Space, fixtures: Mapping[str, object], random: Random, effort: float, max_examples: int
+    ) -> None:
         self._space = space
         self._random = random
         self._effort = effort
+        self._max_examples = max_examples
+        self._wanted = max(1, round(max_examples * effort))
+        """Random inputs at which the claim is to hold."""
+        self._needed = math.ceil(max_examples * effort / 2)
+        """Distinct inputs at which it must, for a verdict."""
+        self._context = TestContext()
+        self._events: Counter[str] = Counter()
         self._judge = Judge(space.statement, fixtures, effort)
         self._steering = Steering(space, self._judge, random)
         self._outcomes: list[Outcome] = []
@@ -96,28 +106,23 @@ class ClaimCheck:
         self._probes = 0
         self._was_cut_short = False
         self._pinned_doubt: Doubt | None = None
-        self._starvation: TooManyRejected | None = None
 
     def run(self, first: Sequence[Values], last: Sequence[Values]) -> ClaimRecord:
         """`first` and `last` are tried before and after the inputs that the check finds for itself."""
         conclusion: Survey | Refutation
         try:
-            with watching():
+            with watching(), self._context:
                 self._try_pinned(first)
                 conclusion = self._explore()
                 self._try_pinned(last)
         except _Refuted as found:
-            conclusion = Refutation(found.values, found.outcome)
-            with watching():
+            conclusion = Refutation(found.values, found.outcome, choices=choices_at(found.point or {}))
+            with watching(), self._context:
                 if found.point is not None:
                     conclusion = self._shrunk(found.point, conclusion)
-                conclusion = self._as_reported(conclusion)
+                conclusion = self._as_reported(self._with_notes(conclusion))
         margins = [outcome.margin for outcome in self._outcomes if outcome.margin < math.inf]
-        return ClaimRecord(conclusion, margins, len(self._outcomes), self._probes)
-
-    @property
-    def _wanted_draws(self) -> int:
-        return max(1, round(DRAWS * self._effort))
+        return ClaimRecord(conclusion, margins, len(self._outcomes), self._probes, dict(self._events))
 
     def _deadline(self, seconds: float) -> float:
         return time.monotonic() + seconds * max(self._effort, 1)
@@ -127,10 +132,19 @@ class ClaimCheck:
         self._was_cut_short |= is_late
         return is_late
 
+    def _judged(self, arguments: Arguments, care: Care, max_work: int = MAX_WORK) -> Outcome:
+        """Judge an input, and count it."""
+        self._context.take_events()  # Those of the search do not count.
+        outcome = self._judge(arguments, care, max_work)
+        if self._context.has_targets:
+            raise StatementError(ONLY_UNDER_GIVEN)
+        self._events.update(self._context.take_events())
+        self._outcomes.append(outcome)
+        return outcome
+
     def _try_pinned(self, examples: Sequence[Values]) -> None:
         for values in examples:
-            outcome = self._judge(functools.partial(admit, self._space, values), Care.THOROUGH)
-            self._outcomes.append(outcome)
+            outcome = self._judged(functools.partial(admit, self._space, values), Care.THOROUGH)
             if outcome.status is Status.VIOLATED:
                 raise _Refuted(outcome, values)
             if not any(values is example for example in self._space.statement.examples):
@@ -144,9 +158,8 @@ class ClaimCheck:
     def _try(self, point: Point, care: Care = Care.USUAL, max_work: int = MAX_WORK) -> Outcome:
         if known := self._seen.get(key(point)):
             return known.outcome
-        outcome = self._judge(lambda: self._space.build(point), care, max_work)
+        outcome = self._judged(lambda: self._space.build(point), care, max_work)
         self._seen[key(point)] = Judged(point, outcome)
-        self._outcomes.append(outcome)
         if outcome.status is Status.VIOLATED:
             raise _Refuted(outcome, values_at(self._space, point), point)
         return outcome
@@ -157,47 +170,40 @@ class ClaimCheck:
     def _explore(self) -> Survey:
         points = self._space.enumerate(round(MAX_ENUMERATED * max(self._effort, 1)))
         # Random inputs come first even in a finite domain, in case there is no time to reach its far end.
-        drawn = self._draw(may_steer=points is None) if points is None or len(points) > _FEW_INPUTS else []
+        is_small = points is not None and len(points) <= max(_FEW_INPUTS, self._wanted)
+        drawn = [] if is_small else self._draw(may_steer=points is None)
         if points is None:
             self._search()
-        elif self._enumerate(points) and self._space.is_complete:
+        elif self._enumerate(points):
+            self._needed = 1
             return self._survey([self._seen[key(point)].outcome for point in points], is_exhaustive=True)
         return self._survey(drawn or [judged.outcome for judged in self._seen.values()], is_exhaustive=False)
 
     def _draw(self, may_steer: bool) -> list[Outcome]:
-        deadline = self._deadline(DRAW_SECONDS)
+        """Until the claim has held at the inputs wanted, or it is plain that most cannot be settled."""
+        deadline = self._deadline(DRAW_SECONDS * max(1, self._max_examples / _USUAL_EXAMPLES))
+        inputs = Inputs(self._space, self._random, self._wanted)
         outcomes: list[Outcome] = []
-        accepted = unsettled = work = dearest = 0
-        least = MIN_DRAWS
-        attempts = max(self._wanted_draws, MIN_DRAWS) * ATTEMPTS_PER_DRAW
-        for regime in itertools.islice(itertools.cycle(REGIME_CYCLE), attempts):
+        held = unsettled = dearest = 0
+        for point, regime in itertools.islice(inputs, max(self._wanted, _UNSTEERED_DRAWS) * ATTEMPTS_PER_DRAW):
+            if may_steer and len(outcomes) >= _UNSTEERED_DRAWS and held + unsettled < _NARROW * len(outcomes):
+                self._steering.is_on = True
             # An extreme input that costs twice as much as any that was settled is most likely hopeless.
-            max_work = MAX_WORK if regime.is_ordinary else min(MAX_WORK, 2 * max(DRAW_WORK, dearest))
-            care = Care.THOROUGH if accepted < _THOROUGH_DRAWS else Care.USUAL
-            if may_steer and len(outcomes) == _UNSTEERED_DRAWS:
-                self._steering.is_on = accepted < _NARROW * len(outcomes)
+            max_work = MAX_WORK if regime.is_ordinary else min(MAX_WORK, max(_WORK_IF_EXTREME, 2 * dearest))
+            care = Care.THOROUGH if (held + unsettled) % _THOROUGH_EVERY == 0 else Care.USUAL
             seen = len(self._seen)
-            outcome = self._try_solved(self._steering.draw(regime), care, max_work)
-            outcomes.append(outcome)
-            work += outcome.work
+            outcome = self._try_solved(self._steering.steered(point, regime), care, max_work)
+            if len(self._seen) > seen:  # Steering may come to the same few solutions again and again.
+                outcomes.append(outcome)
+                held += outcome.status is Status.HOLDS
+                unsettled += outcome.status is Status.UNSETTLED
             if outcome.status is Status.HOLDS:
                 dearest = max(dearest, outcome.work)
-            # Steering may come to the same few solutions again and again.
-            is_repeat = self._steering.is_on and len(self._seen) == seen
-            if outcome.status is not Status.REJECTED and not is_repeat:
-                accepted += 1
-                unsettled += outcome.status is Status.UNSETTLED
-            is_costly = work > DRAW_WORK * self._effort and accepted >= least
-            if is_costly and accepted / 2 < unsettled < accepted:
-                least = _DRAWS_IN_DOUBT
-            if accepted >= self._wanted_draws or (is_costly and accepted >= least):
-                return outcomes
-            if self._is_late(deadline):
+            is_hopeless = unsettled > self._wanted / 2 and is_mostly_unsettled(outcomes)
+            if held >= self._wanted or is_hopeless or self._is_late(deadline):
                 break
-        held = sum(judged.outcome.status is Status.HOLDS for judged in self._seen.values())
-        rejected = sum(outcome.status is Status.REJECTED for outcome in outcomes)
-        if held < self._wanted_draws / 2 and accepted < _NARROW * len(outcomes):
-            self._starvation = TooManyRejected(rejected, len(outcomes), held)
+        if inputs.is_exhausted:
+            self._needed = 1
         return outcomes
 
     def _enumerate(self, points: list[Point]) -> bool:
@@ -210,6 +216,8 @@ class ClaimCheck:
         return True
 
     def _search(self) -> None:
+        if not self._space.domains:
+            return
         comparisons = frozenset().union(*(outcome.comparisons for outcome in self._outcomes))
         are_integers_small = all(max(-r.lo, r.hi) <= _MAX_INTEGER_IN_FLOATS for r in self._space.ranges.values())
         is_safe = are_integers_small and not any(outcome.has_hazard_in_floats for outcome in self._outcomes)
@@ -241,18 +249,24 @@ class ClaimCheck:
             raise StatementError(f"{name} checks nothing: return a relation such as equal(a, b), or a bool.")
         unsettled = (judged for judged in self._seen.values() if judged.outcome.status is Status.UNSETTLED)
         first = next(((values_at(self._space, point), outcome.explanation) for point, outcome in unsettled), None)
-        doubt = self._pinned_doubt or doubt_about(sample, is_exhaustive, min(MIN_DRAWS, self._wanted_draws), first)
-        if not is_exhaustive:
-            doubt = doubt or self._starvation
+        distinct = [judged.outcome for judged in self._seen.values()]
+        doubt = self._pinned_doubt or doubt_about(sample, is_exhaustive, first)
+        doubt = doubt or lack_of_evidence(distinct, self._needed, self._was_cut_short)
         if doubt is None:
             doubt = GapFinder(self._space, self._try_solved, self._random, self._seen.values()).find(
                 self._deadline(GAP_SECONDS)
             )
         return survey(self._outcomes, is_exhaustive, self._was_cut_short, doubt)
 
+    def _with_notes(self, found: Refutation) -> Refutation:
+        notes: list[object] = []
+        with TestContext(reports_notes=True), with_reporter(notes.append):
+            self._judge.rerun(functools.partial(admit, self._space, found.values), found.outcome)
+        return replace(found, notes=tuple(map(str, notes)))
+
     def _as_reported(self, found: Refutation) -> Refutation:
         """With more digits for its doubles, if their short decimals would not be a counterexample."""
-        own = {name: x for name, x in found.values.items() if not isinstance(self._space.domains[name], Drawn)}
+        own = {name: x for name, x in found.values.items() if name in self._space.domains}
         if all(as_decimals(x) is x for x in own.values()):
             return found
         decimals = {**found.values, **{name: as_decimals(x) for name, x in own.items()}}
@@ -282,4 +296,6 @@ class ClaimCheck:
         if simplest is point:
             return found
         outcome = self._judge(lambda: self._space.build(simplest))
-        return Refutation(values_at(self._space, simplest), outcome) if outcome.status is Status.VIOLATED else found
+        if outcome.status is not Status.VIOLATED:
+            return found
+        return Refutation(values_at(self._space, simplest), outcome, choices=choices_at(simplest))

@@ -116,6 +116,10 @@ class Refutation:
     outcome: Outcome
     needs_all_digits: bool = False
     """Whether the shortest decimals for its doubles would satisfy the claim."""
+    choices: bytes | None = None
+    """From which Hypothesis drew the values of any strategies."""
+    notes: tuple[str, ...] = ()
+    """What `hypothesis.note` was given there."""
 
     @property
     def is_certified(self) -> bool:
@@ -137,6 +141,13 @@ class TooManyRejected:
     tried: int
     held: int
     """Distinct inputs."""
+    needed: int
+
+
+@dataclass(frozen=True)
+class OutOfTime:
+    held: int
+    needed: int
 
 
 class Gap(enum.Enum):
@@ -154,7 +165,7 @@ class UnsettledInput:
     explanation: str
 
 
-Doubt = TooManyUnsettled | TooManyRejected | UnsettledInput
+Doubt = TooManyUnsettled | TooManyRejected | OutOfTime | UnsettledInput
 
 
 @dataclass(frozen=True)
@@ -187,3 +198,5 @@ class ClaimRecord:
     """Of the inputs judged."""
     judgements: int
     probes: int
+    events: dict[str, int]
+    """The judgements at which each `hypothesis.event` was recorded."""

@@ -4,25 +4,48 @@ import math
 from collections import Counter
 from collections.abc import Sequence
 
-from identities.checking.claims.outcomes import Doubt, Outcome, Status, Survey, TooManyRejected, TooManyUnsettled
+from identities.checking.claims.outcomes import (
+    Doubt,
+    Obstacle,
+    Outcome,
+    OutOfTime,
+    Status,
+    Survey,
+    TooManyRejected,
+    TooManyUnsettled,
+)
 from identities.domains.values import Values
 
-_TRIED_PER_ACCEPTED = 10
-"""Where few inputs could be tried at all, one in this many must meet the premises."""
+_WEIGHT_IF_FAINT = 1 / 3
+"""Against a settled input, that of one at which any gap between the sides is too small to see."""
+
+
+def is_mostly_unsettled(sample: Sequence[Outcome]) -> bool:
+    obstacles = [outcome.obstacle for outcome in sample if outcome.status is Status.UNSETTLED]
+    weight = sum(_WEIGHT_IF_FAINT if obstacle in (Obstacle.FAINT, Obstacle.TIE) else 1 for obstacle in obstacles)
+    return weight > sum(outcome.status is Status.HOLDS for outcome in sample)
 
 
 def doubt_about(
-    sample: Sequence[Outcome], is_exhaustive: bool, least: int, first_unsettled: tuple[Values, str] | None
+    sample: Sequence[Outcome], is_exhaustive: bool, first_unsettled: tuple[Values, str] | None
 ) -> Doubt | None:
     """`sample` is the inputs that stand for the domain: the search's own are chosen for being hard."""
     counts = Counter(outcome.status for outcome in sample)
     held, unsettled = counts[Status.HOLDS], counts[Status.UNSETTLED]
-    if first_unsettled is not None and unsettled > (0 if is_exhaustive else held):
+    if first_unsettled is not None and (unsettled if is_exhaustive else is_mostly_unsettled(sample)):
         return TooManyUnsettled(unsettled, held + unsettled, *first_unsettled)
-    needed = 1 if is_exhaustive else min(least, len(sample) // _TRIED_PER_ACCEPTED + 1)
-    if held + unsettled < needed:
-        return TooManyRejected(counts[Status.REJECTED], len(sample), held)
     return None
+
+
+def lack_of_evidence(distinct: Sequence[Outcome], needed: int, ran_out_of_time: bool) -> Doubt | None:
+    """Unless the claim held at `needed` inputs."""
+    counts = Counter(outcome.status for outcome in distinct)
+    held, rejected = counts[Status.HOLDS], counts[Status.REJECTED]
+    if held >= needed:
+        return None
+    if ran_out_of_time and rejected <= held:
+        return OutOfTime(held, needed)
+    return TooManyRejected(rejected, len(distinct), held, needed)
 
 
 def survey(outcomes: Sequence[Outcome], is_exhaustive: bool, was_cut_short: bool, doubt: Doubt | None) -> Survey:

@@ -14,7 +14,7 @@ from typing import NamedTuple, TypeAlias
 
 from identities.checking.premises import roots
 from identities.checking.premises.tracer import Condition, Tracer
-from identities.domains.cells import Choices, Interval, Regime
+from identities.domains.cells import Interval, Regime
 from identities.domains.points import Coordinate, Place, Point, changed
 from identities.domains.space import Space
 
@@ -54,8 +54,8 @@ class _Equation:
 
 
 def free_coordinates(space: Space, point: Point) -> list[Coordinate]:
-    """Those that can change without changing a shape, and in which nearness means something."""
-    return [c for c in space.coordinates(point) if c.place.name not in space.sizes and type(c.cell) is not Choices]
+    """Those that can change without changing a shape."""
+    return [c for c in space.coordinates(point) if c.place.name not in space.sizes]
 
 
 def _at(point: Point, place: Place) -> Fraction:

@@ -74,12 +74,14 @@ class Steering:
 
     def draw(self, regime: Regime, fixed: Mapping[str, int] | None = None) -> Point:
         """A random point, which once it is solved meets the premises if steering could see to that."""
-        point = draw(self._space, self._random, regime, fixed)
+        return self.steered(draw(self._space, self._random, regime, fixed), regime)
+
+    def steered(self, point: Point, regime: Regime) -> Point:
         if not self.is_on or self._failures > _FAILURES_ALLOWED + _FAILURES_PER_SUCCESS * len(self._found):
             return point
-        return self._steered(point, regime) or point
+        return self._into_premises(point, regime) or point
 
-    def _steered(self, point: Point, regime: Regime) -> Point | None:
+    def _into_premises(self, point: Point, regime: Regime) -> Point | None:
         last_work = self.work + _MOST_WORK
         for _ in range(_MOST_MENDINGS):
             if self._random.random() < _SCALED_FIRST_SHARE:

@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 from scipy import special
 
-from identities.domains.cells import FAR, Cell, Choices, Integers
+from identities.domains.cells import FAR, Cell, Integers
 from identities.domains.points import Box, Point
 from identities.domains.space import Space
 from simulations.arrays import Floats
@@ -76,8 +76,9 @@ class Chart:
     def __init__(self, space: Space, point: Point, crosses_scales: bool) -> None:
         self._space = space
         self._origin = point
-        cells = {name: space.layout(name, point).cell for name in point if name not in space.sizes and point[name].size}
-        cells = {name: cell for name, cell in cells.items() if type(cell) is not Choices and cell.lo < cell.hi}
+        free = [name for name in space.domains if name not in space.sizes and point[name].size]
+        cells = {name: space.layout(name, point).cell for name in free}
+        cells = {name: cell for name, cell in cells.items() if cell.lo < cell.hi}
         names = [name for name, cell in cells.items() if _is_smooth(cell)]
         if not names:
             names = [name for name, cell in cells.items() if cell.hi - cell.lo <= _FEW_INTEGERS]

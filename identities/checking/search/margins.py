@@ -8,6 +8,7 @@ from types import FrameType
 from typing import NamedTuple, TypeVar
 
 import numpy as np
+from hypothesis.errors import UnsatisfiedAssumption
 
 from identities.annotations import Array
 from identities.arithmetic.callers import is_engine, module_of
@@ -149,7 +150,7 @@ class Probe:
             return None
         except Unsettled:
             return [_UNKNOWN]
-        except (Interruption, FloatingPointError):
+        except (Interruption, FloatingPointError, UnsatisfiedAssumption):
             return None
         except Exception:
             return [_RAISED]

@@ -4,9 +4,11 @@ import math
 from collections.abc import Sequence
 from random import Random
 
-from identities.domains.cells import FAR, Choices, Interval
-from identities.domains.drawing import REGIME_CYCLE, draw_scale, tie
+from identities.domains.cells import FAR, Interval
+from identities.domains.drawing import tie
+from identities.domains.held import holding
 from identities.domains.points import Coordinate, Place, Point, changed
+from identities.domains.scales import REGIME_CYCLE, draw_scale
 from identities.domains.space import Space
 
 _REDRAW_BELOW, _TIE_BELOW, _SCALE_MANY_BELOW = 0.2, 0.3, 0.55
@@ -20,10 +22,12 @@ _TOO_LARGE_TO_STEP, _TOO_LARGE_TO_SCALE = 1e300, 1e290
 
 
 def mutate(space: Space, point: Point, random: Random) -> Point | None:
-    """One coordinate drawn again or moved, several moved together, or a tie."""
+    """One coordinate drawn again or moved, several moved together, a tie, or other values of the strategies."""
     coordinates = space.coordinates(point)
+    if space.strategies.drawn and not random.randrange(len(coordinates) + 1):
+        return space.fit(point | holding(random.choice(space.strategies.drawn)))
     chosen, move = random.choice(coordinates), random.random()
-    if move < _REDRAW_BELOW or type(chosen.cell) is Choices or abs(chosen.value) > _TOO_LARGE_TO_STEP:
+    if move < _REDRAW_BELOW or abs(chosen.value) > _TOO_LARGE_TO_STEP:
         regime = random.choice(REGIME_CYCLE)
         return space.fit(changed(point, {chosen.place: chosen.cell.draw(random, regime, draw_scale(random, regime))}))
     if move < _TIE_BELOW:
@@ -38,8 +42,8 @@ def mutate(space: Space, point: Point, random: Random) -> Point | None:
 def _scaled(space: Space, coordinates: Sequence[Coordinate], step: float, random: Random) -> dict[Place, float]:
     """Most coordinates times exp(step), or each times a factor of its own of about that size."""
     are_together, updates = random.random() < 0.5, {}
-    for place, cell, value in coordinates:
-        is_free = place.name not in space.sizes and type(cell) is not Choices and abs(value) < _TOO_LARGE_TO_SCALE
+    for place, _, value in coordinates:
+        is_free = place.name not in space.sizes and abs(value) < _TOO_LARGE_TO_SCALE
         if is_free and random.random() < _SCALED_SHARE:
             updates[place] = value * math.exp(step if are_together else step * random.gauss(0, 0.5))
     return updates

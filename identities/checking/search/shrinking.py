@@ -1,15 +1,13 @@
 """Shrinks a counterexample to what a person would write on a whiteboard."""
 
 from collections.abc import Callable, Iterable, Sequence
-from dataclasses import replace
 from random import Random
 
 from identities.checking.search.simplicity import complexity, roundings, simpler_values, smaller_sizes
-from identities.domains import strategies
 from identities.domains.cells import Cell, Regime
 from identities.domains.drawing import draw
-from identities.domains.kinds import Drawn
-from identities.domains.points import Place, Point, as_box, changed, key
+from identities.domains.held import Held, held_at, holding
+from identities.domains.points import Place, Point, changed, key
 from identities.domains.space import Space
 
 RESTARTS = 150
@@ -39,13 +37,13 @@ class Shrinker:
     def run(self, random: Random, restarts: int = RESTARTS) -> Point:
         """The simplest failing point found, which may be the first one itself."""
         self._take_local_steps()
+        self._shrink_held_values()
         for attempt in range(1, restarts + 1):
             sizes = {name: random.randint(0, self._point[name].item()) for name in self._space.sizes}
-            if self._adopt(draw(self._space, random, Regime.SMALL, sizes)) or attempt == restarts:
+            restart = draw(self._space, random, Regime.SMALL, sizes, held_at(self._point))
+            if self._adopt(restart) or attempt == restarts:
                 self._take_local_steps()
-        for name, domain in list(self._space.domains.items()):
-            if isinstance(domain, Drawn) and len(domain.values) >= self._space.pool_size:
-                self._shrink_drawn_value(name, domain)
+        self._shrink_held_values()
         return self._solved
 
     def _adopt(self, point: Point | None) -> bool:
@@ -93,15 +91,20 @@ class Shrinker:
         moved = (changed(self._point, dict.fromkeys(places, value)) for value in simpler_values(x, cell))
         return self._adopt_first(map(self._space.fit, moved))
 
-    def _shrink_drawn_value(self, name: str, domain: Drawn) -> None:
-        """Hypothesis knows best how to shrink a value of its own. The result joins the values drawn."""
-        space, with_new_value = self._space, self._solved | {name: as_box(len(domain.values))}
+    def _shrink_held_values(self) -> None:
+        """Hypothesis knows best how to shrink the values of its strategies."""
+        held = held_at(self._point)
+        if held is None:
+            return
+        failing: dict[Held, Point | None] = {held: self._solved}
 
-        def fails(value: object) -> bool:
-            space.domains[name] = replace(domain, values=(*domain.values, value))
-            return not self._is_spent() and self._fails(with_new_value)
+        def fails(candidate: Held) -> bool:
+            if candidate not in failing:
+                point = None if self._is_spent() else self._space.fit(self._point | holding(candidate))
+                solved = None if point is None else self._solve(point)
+                failing[candidate] = solved if solved is not None and self._fails(solved) else None
+            return failing[candidate] is not None
 
-        found = strategies.shrink_value(domain.strategy, space.seeds[name], space.pool_size, fails)
-        space.domains[name] = replace(domain, values=(*domain.values, *found))
-        if found:
-            self._solved = with_new_value
+        self._solved = failing[self._space.strategies.shrunk(held, fails)] or self._solved
+        self._point = self._space.fit(self._solved) or self._point
+        self._complexity = complexity(self._space, self._solved)

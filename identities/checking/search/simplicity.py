@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from identities.domains.cells import Cell, Choices, Integers, Interval
+from identities.domains.cells import Cell, Integers, Interval
 from identities.domains.points import Point, as_box
 from identities.domains.space import Space
 
@@ -17,13 +17,12 @@ _RANKS = {x: rank for rank, x in enumerate(_SIMPLEST)}
 
 # The cost of a number is about its digits. These only break ties.
 _COST_OF_MINUS = 1 / 100
-_DECADES_PER_COST = _CHOICES_PER_COST = 1000
+_DECADES_PER_COST = 1000
 
 _GRID_STEPS = (1, 2, 4, 9, 20, 100, 1000)
 _DIGITS_FOR_ALL, _DIGITS_FOR_ONE = (1, 2, 3, 4, 6, 9), (1, 2, 3, 4, 6, 8, 11, 14)
 _EXPONENT_SHARES = (0.1, 0.5, 0.75, 0.9, 0.97)
 """Powers of ten to try, between 1 and a number."""
-_FIRST_CHOICES = 8
 _ALWAYS_WHOLE, _ROUNDS_TO_OVERFLOW = 1e15, 1e308
 _LEAST_HALVED = 4
 """The length from which half an axis is dropped at once."""
@@ -50,7 +49,7 @@ def cost(x: float) -> float:
 
 
 def complexity(space: Space, point: Point) -> Complexity:
-    costs = [x / _CHOICES_PER_COST if type(cell) is Choices else cost(x) for _, cell, x in space.coordinates(point)]
+    costs = [cost(x) for _, _, x in space.coordinates(point)]
     return Complexity(len(costs), sum(costs))
 
 
@@ -68,7 +67,7 @@ def _in_whole_parts(x: float, largest: float, steps: int) -> float:
 
 def roundings(space: Space, point: Point) -> Iterator[Point]:
     """The point with all its reals rounded at once, coarsely first; also rescaled, for a claim that is homogeneous."""
-    reals = [name for name in point if isinstance(space.domains[name].cell, Interval) and point[name].size]
+    reals = [name for name, domain in space.domains.items() if isinstance(domain.cell, Interval) and point[name].size]
     largest = {name: max(map(abs, point[name].flat)) or 1.0 for name in reals}
     overall = max(largest.values(), default=1.0)
 
@@ -101,8 +100,6 @@ def smaller_sizes(space: Space, point: Point) -> Iterator[Point]:
 
 def simpler_values(x: float, cell: Cell) -> Iterator[float]:
     """Values in the cell that are easier to read than x, the boldest changes first."""
-    if type(cell) is Choices:
-        return iter(range(min(int(x), _FIRST_CHOICES)))
     candidates = _nearer_integers(int(x), cell) if isinstance(cell, Integers) else _shorter_reals(x)
     return (value for value in candidates if cell.lo <= value <= cell.hi and cost(value) < cost(x))
 

@@ -16,9 +16,10 @@ from identities.checking.search.corners import walk_corners
 from identities.checking.search.descent import descend
 from identities.checking.search.explorer import BudgetSpent, Explorer
 from identities.checking.search.mutation import mutate
-from identities.domains.cells import Choices, Regime
-from identities.domains.drawing import REGIME_CYCLE, draw
+from identities.domains.cells import Regime
+from identities.domains.drawing import draw
 from identities.domains.points import Place, Point, changed
+from identities.domains.scales import REGIME_CYCLE
 from identities.relations.comparisons import Comparison
 
 
@@ -141,7 +142,7 @@ def _bisect_once(explorer: Explorer, point: Point) -> None:
     there = cell.draw(random, random.choice(REGIME_CYCLE), _OTHER_END_SCALE)
     (low, where_low), (high, where_high) = sorted((_log_size(explorer, point, place, x), x) for x in (here, there))
     drop = 10 ** random.uniform(_LEAST_DROP, _SMALL_DROP if random.random() < 0.5 else _LARGE_DROP)
-    if type(cell) is Choices or not low < high - 2 * drop:
+    if not low < high - 2 * drop:
         return
     for _ in range(_MAX_HALVINGS):
         middle = _between(where_low, where_high)

@@ -5,6 +5,7 @@ import math
 from collections.abc import Callable, Iterator, Mapping
 
 import numpy as np
+from hypothesis.errors import UnsatisfiedAssumption
 
 from identities.annotations import Array
 from identities.arithmetic.evaluation import IDLE, Evaluation, Meter
@@ -89,9 +90,9 @@ class Sampler:
             return list(_relations(self._function(rng, size)))
         except (StatementError, MemoryError):
             raise
-        except Rejected:
+        except (Rejected, UnsatisfiedAssumption):
             if not self.calls:
-                raise
+                raise Rejected from None
             raise StatementError(
                 "assume() rejected one batch after accepting another: it is for parameters. "
                 "To leave samples out, filter them, as in x[x > 0]."

@@ -9,6 +9,7 @@ from random import Random
 import numpy as np
 
 from identities.arithmetic.evaluation import outside_claims
+from identities.checking.inputs import Inputs
 from identities.checking.search.shrinking import Shrinker
 from identities.checking.simulations.batches import Sampler
 from identities.checking.simulations.progress import Progress
@@ -22,15 +23,16 @@ from identities.checking.simulations.records import (
     Unfit,
     Unsuspicious,
 )
-from identities.checking.simulations.screen import draw_parameters, screened_points
+from identities.checking.simulations.screen import screened_points, tamed_point
 from identities.checking.simulations.trial import Plan, Sampling
-from identities.domains.cells import Interval, is_ordinary
-from identities.domains.drawing import REGIME_CYCLE
-from identities.domains.kinds import Domain, Drawn
+from identities.domains.cells import Interval
+from identities.domains.draw_arrays import as_array
+from identities.domains.held import choices_at
 from identities.domains.points import Point, key
 from identities.domains.space import Space
-from identities.domains.values import Values, admit, as_python, sources, values_at
+from identities.domains.values import Values, admit, as_python, is_array_of_draws, sources, values_at
 from identities.errors import Rejected, StatementError
+from identities.private.conjecture import TestContext
 
 MAX_SAMPLES = 3_000_000_000
 MAX_SECONDS = 600
@@ -77,15 +79,15 @@ class SimulationCheck:
         try:
             self._try_everything(first, last)
         except _Stop as stop:
-            trial = stop.trial
+            trial, point = stop.trial, stop.point
             if isinstance(trial.ending, Unfit) and not any(trial is skipped for skipped in self._skipped):
                 where = self._where(trial.values)
                 raise StatementError(
                     f"{trial.ending.message} This was at {where}." if where else trial.ending.message
                 ) from None
-            if stop.point and trial.verdict == "refuted" and self._space.arguments:
-                trial = self._shrunk(trial, stop.point)
-            return SimulationRecord(trial, self._samples, false_alarm)
+            if point and trial.verdict == "refuted" and self._space.arguments:
+                trial, point = self._shrunk(trial, point)
+            return SimulationRecord(trial, self._samples, false_alarm, choices=choices_at(point or {}))
         longest = max(self._confirmed, key=lambda trial: trial.samples)
         return SimulationRecord(
             longest, self._samples, false_alarm, tuple(self._confirmed), self._screened, len(self._skipped)
@@ -95,6 +97,7 @@ class SimulationCheck:
         everything = self._space.enumerate(MAX_ENUMERATED)
         wanted = len(everything) if everything else max(1, round(DRAWS * self._effort))
         screened = [] if everything else screened_points(self._space, self._random, self._effort)
+        inputs = Inputs(self._space, self._random, wanted)
         most_skipped = 0 if everything else _MOST_SKIPPED_PER_DRAW * wanted
         settled = wanted + len(first) + len(last)
         self._progress.total = settled + GLANCE_SHARE * len(screened)
@@ -107,9 +110,9 @@ class SimulationCheck:
             for point in everything:
                 self._take(self._try(values_at(self._space, point), self._plan), point, may_skip=False)
         else:
-            self._settle_drawn(wanted, most_skipped)
+            self._settle_drawn(inputs, wanted, most_skipped)
         self._settle_pinned(last)
-        if len(self._confirmed) < (1 if everything else wanted * _LEAST_ACCEPTED_SHARE):
+        if len(self._confirmed) < (1 if everything or inputs.is_exhausted else wanted * _LEAST_ACCEPTED_SHARE):
             raise _Stop(self._skipped[0] if self._skipped else Trial({}, ParametersRejected()))
         self._screen(screened)
 
@@ -120,10 +123,10 @@ class SimulationCheck:
                 raise StatementError(f"assume() rejects @example({self._where(values)}), so it checks nothing.")
             self._take(trial, None, may_skip=False)
 
-    def _settle_drawn(self, wanted: int, most_skipped: int) -> None:
+    def _settle_drawn(self, inputs: Inputs, wanted: int, most_skipped: int) -> None:
         enough = len(self._confirmed) + wanted
-        regimes = itertools.islice(itertools.cycle(REGIME_CYCLE), _ATTEMPTS_PER_DRAW * wanted)
-        for point in self._unseen(draw_parameters(self._space, self._random, regime) for regime in regimes):
+        drawn = itertools.islice(inputs, _ATTEMPTS_PER_DRAW * wanted)
+        for point in self._unseen(tamed_point(self._space, point) for point, _ in drawn):
             self._take(self._try(values_at(self._space, point), self._plan), point, may_skip=True)
             if len(self._confirmed) >= enough:
                 return
@@ -162,7 +165,7 @@ class SimulationCheck:
     def _is_too_extreme(self, trial: Trial, point: Point) -> bool:
         """Whether nothing can be shown at these values, through no fault of the statement."""
         if isinstance(trial.ending, Unfit | OutOfSamples):
-            return not all(is_ordinary(value, cell) for _, cell, value in self._space.coordinates(point))
+            return not self._space.is_ordinary(point)
         return isinstance(trial.ending, Blurred)
 
     def _where(self, values: Values) -> str:
@@ -170,12 +173,12 @@ class SimulationCheck:
 
     def _admit(self, values: Values) -> Values:
         exact = outside_claims(admit, self._space, values)
-        return {n: values[n] if isinstance(self._space.domains[n], Drawn) else as_python(exact[n]) for n in exact}
+        return {name: as_python(exact[name]) if name in self._space.domains else values[name] for name in exact}
 
     def _try(self, values: Values, plan: Plan) -> Trial | None:
         """None if `assume` rejects the parameters."""
         statement = self._space.statement
-        arguments = {name: _as_numpy(value, self._space.domains[name]) for name, value in values.items()}
+        arguments = {name: _as_numpy(self._space, name, value) for name, value in values.items()}
         rng_name, size_name = statement.sampling_parameters
         theirs, ours = np.random.default_rng(self._random.getrandbits(128)).spawn(2)
         sampler = Sampler(
@@ -184,17 +187,17 @@ class SimulationCheck:
         )
         work = 1 if plan.glance is None else GLANCE_SHARE
         try:
-            return Sampling(sampler, plan._replace(spent=self._samples), ours).run(
-                values, lambda share: self._progress.show(share, work)
-            )
+            with TestContext():
+                sampling = Sampling(sampler, plan._replace(spent=self._samples), ours)
+                return sampling.run(values, lambda share: self._progress.show(share, work))
         except Rejected:
             return None
         finally:
             self._samples += sampler.samples
 
-    def _shrunk(self, found: Trial, point: Point) -> Trial:
+    def _shrunk(self, found: Trial, point: Point) -> tuple[Trial, Point]:
         """Simpler parameters that are refuted about as quickly, and in the same way."""
-        simplest, trials_left = found, SHRINK_TRIALS
+        simplest, trials_left = (found, point), SHRINK_TRIALS
         risks = self._space.statement.risks.shared_among(SHRINK_TRIALS)
         plan = Plan(risks, _SHRINK_SAMPLES_FACTOR * found.samples, self._plan.max_seconds, found.samples)
 
@@ -204,21 +207,21 @@ class SimulationCheck:
             trial = self._try(values_at(self._space, candidate), plan)
             if trial is None or trial.verdict != "refuted" or bool(trial.summaries) != bool(found.summaries):
                 return False
-            simplest = trial
+            simplest = trial, candidate
             return True
 
         Shrinker(self._space, point, fails, lambda: trials_left <= 0).run(self._random, restarts=0)
         return simplest
 
 
-def _as_numpy(value: object, domain: Domain) -> object:
+def _as_numpy(space: Space, name: str, value: object) -> object:
     """A value as a simulation receives it: a Python number or a NumPy array."""
-    if isinstance(domain, Drawn):
-        return value
+    if name not in space.domains:
+        return as_array(value) if is_array_of_draws(space, name) else value
     array = np.array(value, dtype=object)
     kind: type = int
     if any(isinstance(x, complex) for x in array.flat):
         kind = complex
-    elif isinstance(domain.cell, Interval) or any(isinstance(x, float | Fraction) for x in array.flat):
+    elif isinstance(space.domains[name].cell, Interval) or any(isinstance(x, float | Fraction) for x in array.flat):
         kind = float
     return array.astype(kind) if array.ndim else kind(value)

@@ -165,3 +165,5 @@ class SimulationRecord:
     """If it holds, the values of the parameters that the verdict rests on."""
     screened: int = 0
     skipped: int = 0
+    choices: bytes | None = None
+    """If it is refuted, those from which Hypothesis drew the values of any strategies."""

@@ -1,5 +1,6 @@
-"""Values of a simulation's parameters: drawn at random, or spread over each range and its extremes."""
+"""Values of a simulation's parameters: spread over each range and its extremes."""
 
+import functools
 import itertools
 import math
 from collections import defaultdict
@@ -8,6 +9,7 @@ from random import Random
 
 from identities.domains.cells import Cell, Integers, Interval, Regime, is_bounded
 from identities.domains.drawing import draw
+from identities.domains.held import holding
 from identities.domains.points import Place, Point, as_box
 from identities.domains.space import Space
 
@@ -34,12 +36,9 @@ def _tamed(x: float) -> float:
     return math.copysign(min(max(abs(x), 1 / _EXTREME), _EXTREME), x)
 
 
-def _tamed_point(space: Space, point: Point) -> Point:
-    return space.fit({name: as_box(list(map(_tamed, box.flat)), box.shape) for name, box in point.items()}) or point
-
-
-def draw_parameters(space: Space, random: Random, regime: Regime) -> Point:
-    return _tamed_point(space, draw(space, random, regime))
+def tamed_point(space: Space, point: Point) -> Point:
+    boxes = {name: as_box(list(map(_tamed, point[name].flat)), point[name].shape) for name in space.domains}
+    return space.fit(point | boxes) or point
 
 
 def _from_an_anchor(cell: Cell, share: float, decades: Callable[[float], float]) -> float:
@@ -63,50 +62,60 @@ def _evenly(cell: Cell, share: float) -> float:
     return cell.clip(cell.lo + share * (cell.hi - cell.lo))
 
 
-def _by_magnitude(cell: Cell, share: float) -> float:
+def _by_magnitude(cell: Cell, share: float, way: int) -> float:
+    """`way` is 1 for a large distance from 0 or an end, and −1 for a small one."""
     if isinstance(cell, Integers):
         return _from_an_anchor(cell, share, lambda rest: rest * math.log10(cell.hi - cell.lo + 1))
-    return _from_an_anchor(cell, share, lambda rest: _EXTREME_DECADES * (2 * rest - 1) ** _CROWDING)
+    return _from_an_anchor(cell, share, lambda rest: way * _EXTREME_DECADES * rest**_CROWDING)
 
 
-def _point(space: Space, value: Callable[[Place, Cell], float]) -> Point | None:
+def _point(space: Space, random: Random, value: Callable[[Place, Cell], float]) -> Point | None:
     """None if the integers that come first leave a later range empty."""
-    point: Point = {}
+    point = holding(random.choice(space.strategies.drawn) if space.strategies.names else None)
     for name in space.domains:
         cell, shape = space.layout(name, point)
         if cell.lo > cell.hi:
             return None
         positions = itertools.product(*map(range, shape))
         point[name] = as_box([value(Place(name, position), cell) for position in positions], shape)
-    return _tamed_point(space, point)
+    return tamed_point(space, point)
 
 
 def _latin_hypercube(space: Space, random: Random, count: int) -> Iterator[Point | None]:
     orders: dict[Place, list[int]] = defaultdict(lambda: random.sample(range(count), count))
+
+    def in_stratum(i: int, place: Place, cell: Cell) -> float:
+        return _evenly(cell, (orders[place][i] + random.random()) / count)
+
     for i in range(count):
-        yield _point(space, lambda place, cell: _evenly(cell, (orders[place][i] + random.random()) / count))  # noqa: B023
+        yield _point(space, random, functools.partial(in_stratum, i))
 
 
 def _with_one_unusual(space: Space, random: Random, name: str, unusual: Callable[[Cell], float]) -> Point | None:
     """The other parameters stay ordinary, so that their rounding cannot hide a fault."""
-    return _point(space, lambda place, cell: unusual(cell) if place.name == name else _evenly(cell, random.random()))
+    return _point(
+        space, random, lambda place, cell: unusual(cell) if place.name == name else _evenly(cell, random.random())
+    )
 
 
 def _unusual_points(space: Space, random: Random, count: int) -> Iterator[Point | None]:
-    each = math.ceil(count / len(space.domains))
+    each = math.ceil(count / max(len(space.domains), 1))
     for name in space.domains:
         yield _with_one_unusual(space, random, name, lambda cell: cell.lo)
         yield _with_one_unusual(space, random, name, lambda cell: cell.hi)
+        offset, way = random.random(), random.choice((-1, 1))
         for i in range(each):
-            share = (i + random.random()) / each
-            yield _with_one_unusual(space, random, name, lambda cell: _by_magnitude(cell, share))  # noqa: B023
+            unusual = functools.partial(_by_magnitude, share=(i + offset) / each, way=way * (-1) ** i)
+            yield _with_one_unusual(space, random, name, unusual)
 
 
 def screened_points(space: Space, random: Random, effort: float) -> list[Point]:
+    if space.strategies.names:
+        space.strategies.draw(random.getrandbits(32), max(1, round((STRATA + MAGNITUDES) * effort)))
     regimes = itertools.islice(itertools.cycle(_WILD_REGIMES), round(WILD * effort))
     points = [
         *_latin_hypercube(space, random, round(STRATA * effort)),
         *_unusual_points(space, random, round(MAGNITUDES * effort)),
-        *(draw_parameters(space, random, regime) for regime in regimes),
+        *(tamed_point(space, draw(space, random, regime)) for regime in regimes),
     ]
     return [point for point in points if point]

@@ -13,7 +13,7 @@ import numpy as np
 import pytest
 from scipy import special
 
-from identities import StatementError, private
+from identities import StatementError
 from identities.arithmetic import dispatch
 from identities.arithmetic.arrays import has_exact
 from identities.arithmetic.evaluation import Evaluation, Options
@@ -22,6 +22,7 @@ from identities.arithmetic.numbers import Complex, Infinity, Number, Real, Undef
 from identities.arithmetic.source.builder_calls import build
 from identities.domains.points import read_exactly
 from identities.errors import NotDefined, Unsettled
+from identities.private import ufuncs as private
 
 INF, NAN = math.inf, math.nan
 

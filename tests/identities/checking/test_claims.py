@@ -193,19 +193,6 @@ def test_verdicts(function, domains, verdict, says):
     assert says in str(result)
 
 
-@pytest.mark.parametrize(("hard", "verdict"), [(6, "holds"), (20, "undecided")])
-def test_a_few_costly_inputs_that_are_mostly_unsettled_call_for_more(monkeypatch, hard, verdict):
-    monkeypatch.setattr("identities.checking.claims.order.DRAW_WORK", -1)
-    order = {}
-
-    def hard_after_the_first(x):
-        if 0 < order.setdefault(float(x), len(order)) <= hard:
-            raise MemoryError
-        return at_least(x * x, 0)
-
-    assert run(hard_after_the_first, x=real(1, 2)).verdict == verdict
-
-
 @pytest.mark.parametrize(
     "narrow",
     [

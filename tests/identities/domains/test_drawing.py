@@ -6,8 +6,9 @@ from hypothesis import given
 
 from identities import StatementError, integer, real, vector
 from identities.domains.cells import Regime
-from identities.domains.drawing import REGIME_CYCLE, draw
+from identities.domains.drawing import draw
 from identities.domains.points import key
+from identities.domains.scales import REGIME_CYCLE
 from tests.identities.spaces import POINTS, assert_inside, seeded, space_of
 
 

@@ -163,7 +163,7 @@ def test_a_premise_that_leaves_few_inputs_is_undecided(premise):
 
     result = check(claim(a=positive(), b=positive())(starved), seed=0, effort=EFFORT)
     assert result.verdict == "undecided"
-    assert "too few" in str(result)
+    assert "where a verdict needs" in str(result)
 
 
 def test_a_counterexample_on_a_face_of_a_box_is_found():

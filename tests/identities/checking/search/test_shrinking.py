@@ -6,6 +6,7 @@ from hypothesis import given, strategies as st
 from identities import integer, real, vector
 from identities.checking.search.shrinking import Shrinker
 from identities.checking.search.simplicity import complexity, cost
+from identities.domains.held import holding
 from identities.domains.points import as_box, key
 from identities.domains.values import values_at
 from tests.identities.spaces import POINTS, RANDOMS, assert_inside, seeded, space_of
@@ -71,5 +72,5 @@ def test_equal_coordinates_move_together():
 
 def test_hypothesis_shrinks_a_value_of_its_own():
     space = space_of(k=st.integers())
-    values = space.domains["k"].values
-    assert shrunk(space, {"k": as_box(values.index(max(values)))}, lambda k: k >= 1000) == {"k": 1000}
+    largest = max((draw.held for draw in space.strategies.draw(0, 100)), key=lambda held: held.values["k"])
+    assert shrunk(space, holding(largest), lambda k: k >= 1000) == {"k": 1000}

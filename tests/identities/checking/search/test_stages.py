@@ -22,7 +22,7 @@ from tests.identities.spaces import POINTS, RANDOMS, assert_inside, seeded
 
 
 def explorer_of(statement, proposed, in_floats=True):
-    space = Space(statement, seed=0, effort=1)
+    space = Space(statement)
     judge, random = Judge(statement, {}, 1), Random(0)
     return Explorer(
         space, Probe(judge, space, in_floats), Steering(space, judge, random), random, proposed.append, math.inf

@@ -66,11 +66,12 @@ def test_the_screen_follows_a_gap_between_cdfs_and_sees_a_broken_premise():
     assert {check(simulation(x=real(0, 1))(stretched), seed).verdict for seed in range(3)} == {"undecided"}
 
 
-def test_the_screen_costs_less_than_the_verdicts():
-    result = check(simulation(x=real(0, 1))(lambda rng, size, x: coin(rng, size, False)), seed=0)
-    alone = check(simulation(lambda rng, size: coin(rng, size, False)), seed=0)
+def test_the_screen_costs_less_than_the_verdicts(monkeypatch):
+    statement = simulation(x=real(0, 1))(lambda rng, size, x: coin(rng, size, False))
+    result = check(statement, seed=0)
+    monkeypatch.setattr("identities.checking.simulations.parameters.screened_points", lambda *_: [])
     assert result.measures["screened"] > 100
-    assert result.samples < 2 * result.measures["judged"] * alone.samples
+    assert result.samples < 2 * check(statement, seed=0).samples
 
 
 def test_size_takes_three_values_even_for_a_filter_that_is_shrunk():
