@@ -23,7 +23,6 @@ from identities import (
     at_least,
     at_most,
     claim,
-    effort,
     equal,
     exact,
     follows,
@@ -99,7 +98,6 @@ def tail_events_coincide(n: int, r: int, tosses: Array) -> bool:
     return (tosses.sum() >= r) == (tails_before_head(tosses, r) <= n - r)
 
 
-@effort(0.5)
 @simulation(r=integer(1, 12), s=integer(0, 12), p=CHANCE)
 def tail_events_coincide_simulated(
     rng: np.random.Generator, size: int, r: int, s: int, p: float
@@ -145,7 +143,6 @@ def normal_fair_coin(n: int) -> Relation:
     return less(distance_to_normal(n, 0.5, n / 4), 1 / np.sqrt(2 * pi * n))
 
 
-@effort(0.5)
 @claim(n=integer(1, 10_000), p=CHANCE, ends=vector(2))
 def normal_continuity_correction(n: int, p: Scalar, ends: Array) -> Relation:
     """|P(a ≤ X ≤ b) − Φ((b+½−np)/σ) + Φ((a−½−np)/σ)| ≤ 0.140/σ
@@ -156,7 +153,6 @@ def normal_continuity_correction(n: int, p: Scalar, ends: Array) -> Relation:
     return at_most(abs(chance - ndtr(b + 0.5 / sigma) + ndtr(a - 0.5 / sigma)), exact("0.140") / sigma)
 
 
-@effort(0.5)
 @claim(n=integer(100, 10_000), p=CHANCE, ends=vector(2))
 def normal_uspensky(n: int, p: Scalar, ends: Array) -> Relation:
     """For σ ≥ 5, a term for the skew cuts that error to (0.13 + 0.18|p−q|)/σ² + exp(−3σ/2)

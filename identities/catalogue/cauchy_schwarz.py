@@ -15,7 +15,6 @@ from identities import (
     at_most,
     claim,
     complex_number,
-    effort,
     equal,
     integer,
     integral,
@@ -69,7 +68,6 @@ def cauchy_schwarz_covariance(p: Array, x: Array, y: Array) -> Relation:
     return at_most(covariance(p, x, y) ** 2, variance(p, x) * variance(p, y))
 
 
-@effort(0.5)
 @claim(n=integer(1, 4), root=matrix("n", "n", COMPLEX), f=matrix("n", "n", COMPLEX), g=matrix("n", "n", COMPLEX))
 def cauchy_schwarz_positive_functional(root: Array, f: Array, g: Array) -> Relation:
     """|φ(gᴴf)|² ≤ φ(fᴴf) φ(gᴴg) for a positive linear functional φ

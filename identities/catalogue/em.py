@@ -20,7 +20,6 @@ from identities import (
     claim,
     close,
     derivative,
-    effort,
     equal,
     exact,
     integer,
@@ -65,7 +64,6 @@ def em_q_function(
     return equal(over_all_z, q_function(x, responsibilities(x, weights, phi), rival_weights, rival_phi))
 
 
-@effort(0.5)
 @claim(**MODEL, q=probabilities("T", "K", axis=1))
 def em_lower_bound(x: Array, weights: Array, phi: Array, q: Array) -> Iterator[Relation]:
     """For any law q on Z, ℓ(θ) ≥ E_q log P(x, Z; θ) + H(q), and the gap is KL(q ‖ posterior)"""
@@ -81,7 +79,6 @@ def em_bound_touches(x: Array, weights: Array, phi: Array) -> Relation:
     return equal(log_likelihood(x, weights, phi), q_function(x, q, weights, phi) + entropy(q))
 
 
-@effort(0.5)
 @claim(**MODEL, **RIVAL)
 def em_gain_at_least_q_gain(x: Array, weights: Array, phi: Array, rival_weights: Array, rival_phi: Array) -> Relation:
     """ℓ(θ) − ℓ(θ′) ≥ Q(θ, θ′) − Q(θ′, θ′) for all θ and θ′"""
@@ -99,7 +96,6 @@ def em_monotone(x: Array, weights: Array, phi: Array) -> Relation:
     return at_least(log_likelihood(x, *em_step(x, weights, phi)), log_likelihood(x, weights, phi))
 
 
-@effort(0.5)
 @claim(**MODEL)
 def em_fixed_point_is_stationary(x: Array, weights: Array, phi: Array) -> Iterator[Relation]:
     """∇ℓ(θ) is the gradient of Q(·, θ) at θ (Fisher's identity), so an interior fixed point of EM is stationary"""
@@ -135,7 +131,6 @@ def em_may_miss_global_maximum() -> Iterator[Relation]:
     plot("Two starts, two optima", lines=traces, x_label="step", y_label="log-likelihood")
 
 
-@effort(0.5)
 @claim(**MODEL, alpha=real(0))
 def em_map_monotone(x: Array, weights: Array, phi: Array, alpha: Scalar) -> Relation:
     """Maximising Q + log prior never lowers ℓ + log prior"""

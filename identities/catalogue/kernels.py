@@ -20,7 +20,6 @@ from identities import (
     Scalar,
     claim,
     close,
-    effort,
     exact,
     integer,
     matrix,
@@ -102,7 +101,6 @@ def gaussian_start(kind: Kind, x: Array, means: Array, odds: Array, roots: Array
     return x, log_joint, model
 
 
-@effort(0.25)
 @claim(**MODEL, copies=COPIES, is_sparse=st.booleans())
 def multinomial_e_step_is_exact(
     x: Array, weights: Array, phi: Array, copies: int, is_sparse: bool
@@ -117,7 +115,6 @@ def multinomial_e_step_is_exact(
     )
 
 
-@effort(0.25)
 @claim(**MODEL, copies=COPIES, is_sparse=st.booleans(), alpha=real(0.001, 1000), importance=vector("T", integer(1, 9)))
 def multinomial_m_step_is_exact(
     x: Array, weights: Array, phi: Array, copies: int, is_sparse: bool, alpha: Scalar, importance: Array
@@ -131,14 +128,12 @@ def multinomial_m_step_is_exact(
     yield close(model.probabilities_, chances, rtol=1e-9)
 
 
-@effort(0.25)
 @claim(**MODEL | {"T": integer(4, 30)}, accelerate=st.booleans(), alpha=real(0, 10))
 def em_monotone_in_the_kernel(x: Array, weights: Array, phi: Array, accelerate: bool, alpha: Scalar) -> Relation:
     """The `trace_` of `MultinomialMixture` never falls, with or without acceleration or a prior"""
     return never_falls(fit_counts(floats(x), weights, phi, 40, accelerate=accelerate, alpha=float(alpha)).trace_)
 
 
-@effort(0.25)
 @claim(**GAUSSIAN)
 def gaussian_e_step_is_exact(
     kind: Kind, x: Array, means: Array, odds: Array, roots: Array, copies: int
@@ -151,7 +146,6 @@ def gaussian_e_step_is_exact(
     yield close(model.predict_proba(floats(x)), softmax(log_joint, axis=1), rtol=0, atol=1e-7)
 
 
-@effort(0.25)
 @claim(**GAUSSIAN)
 def gaussian_m_step_is_exact(
     kind: Kind, x: Array, means: Array, odds: Array, roots: Array, copies: int
@@ -168,7 +162,6 @@ def gaussian_m_step_is_exact(
     yield close(model.covariances_, covariances, rtol=0, atol=1e-7 * np.max(covariances))
 
 
-@effort(0.25)
 @claim(
     kind=KINDS, d=integer(1, 3), K=integer(2, 4), seed=integer(0, 2**32 - 1), apart=real(0, 5), accelerate=st.booleans()
 )

@@ -8,7 +8,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from identities import Relation, Scalar, at_most, claim, close, derivative, effort, equal, exact, plot, real
+from identities import Relation, Scalar, at_most, claim, close, derivative, equal, exact, plot, real
 from simulations.models.linkage import fit, hidden_count, log_likelihood, maximise
 
 TABLE = (
@@ -52,7 +52,6 @@ def linkage_estimate(theta: Scalar) -> tuple[Relation, ...]:
     )
 
 
-@effort(0.2)
 @claim(start=real(0, 1, open=True))
 def linkage_is_found_by_the_driver(start: Scalar) -> tuple[bool, Relation]:
     """From any start, the accelerated driver comes within its tolerance of the maximum"""

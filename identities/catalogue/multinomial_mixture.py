@@ -20,7 +20,6 @@ from identities import (
     at_least,
     claim,
     derivative,
-    effort,
     equal,
     exact,
     integer,
@@ -100,7 +99,6 @@ def mixture_generative_story(weights: Array, phi: Array, m: int, d: int) -> tupl
     return equal(list(by_story.values()), chances), equal(chances.sum(), 1)
 
 
-@effort(0.5)
 @simulation(**SMALL_MARKET)
 def mixture_generative_story_simulated(
     rng: np.random.Generator, size: int, weights: Array, phi: Array, m: int, d: int
@@ -141,7 +139,6 @@ def mixture_q_separates(x: Array, weights: Array, phi: Array, rival_phi: Array) 
     return equal(mixed_derivative(lambda f: q_function(x, r, weights, f), rival_phi, (0, 0)), 0)
 
 
-@effort(0.5)
 @claim(**MODEL, types=vector("T", integer(0, 11)))
 def mixture_known_types(x: Array, types: Array, weights: Array, phi: Array, K: int) -> Relation:
     """With the types known, the best estimates are each type's share of the customers and its pooled frequencies"""
@@ -152,7 +149,6 @@ def mixture_known_types(x: Array, types: Array, weights: Array, phi: Array, K: i
     return at_least(best, q_function(x, is_type, weights, phi))
 
 
-@effort(0.5)
 @claim(**COMMON_TOTAL, **RIVAL)
 def mixture_m_step_maximises_q(
     purchases: Array, weights: Array, phi: Array, rival_weights: Array, rival_phi: Array, T: int, m: int, d: int
@@ -175,7 +171,6 @@ def mixture_lagrange_multiplier(purchases: Array, weights: Array, phi: Array, m:
     return equal((r.T @ x / m_step(x, r)[1])[:, bought], m * r.sum(axis=0)[:, None])
 
 
-@effort(0.5)
 @claim(**MODEL, rival_phi=PHI)
 def mixture_unequal_totals(x: Array, weights: Array, phi: Array, rival_phi: Array) -> Relation:
     """A common m is not needed: for totals mₜ that are independent of type, φ̂ⱼ[l] = cⱼₗ / Σₜ rₜⱼmₜ maximises Q"""
@@ -185,7 +180,6 @@ def mixture_unequal_totals(x: Array, weights: Array, phi: Array, rival_phi: Arra
     return at_least(q_function(x, r, weights, best), q_function(x, r, weights, rival_phi))
 
 
-@effort(0.5)
 @claim(**COMMON_TOTAL, rival_phi=PHI, alpha=real(0))
 def mixture_map_step(
     purchases: Array, weights: Array, phi: Array, rival_phi: Array, alpha: Scalar, m: int, d: int
@@ -198,7 +192,6 @@ def mixture_map_step(
     yield at_least(*(q_function(x, r, weights, f) + xlogy(alpha, f).sum() for f in (best, rival_phi)))
 
 
-@effort(0.5)
 @claim(K=integer(1, 3), d=integer(2, 3), spare=integer(0, 1), weights=WEIGHTS, phi=PHI)
 def mixture_parameter_count(weights: Array, phi: Array, K: int, d: int, spare: int) -> Relation:
     """Of the Kd + K entries, K(d−1) + (K−1) = Kd − 1 are free; for m ≥ 2K − 1 that is the rank of the pmf's Jacobian

@@ -14,7 +14,6 @@ from identities import (
     Relation,
     StatisticalRelation,
     claim,
-    effort,
     equal,
     integer,
     integral,
@@ -51,7 +50,6 @@ def search_distinct_values_simulated(rng: np.random.Generator, size: int) -> Sta
     return probability_is(np.all(np.diff(np.sort(trials, axis=1), axis=1) > 0, axis=1), 1, within=0.001)
 
 
-@effort(0.5)
 @simulation(**SMALL, w=real(0, 1))
 def search_hits_window(rng: np.random.Generator, size: int, g: int, d: int, w: float) -> Iterator[StatisticalRelation]:
     """Random search hits a window of width w at the best value with chance 1 − (1−w)ᴺ, the grid with min(1, gw)"""

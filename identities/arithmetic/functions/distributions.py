@@ -8,12 +8,12 @@ from flint import ctx
 from scipy import special
 
 from identities.annotations import Array, Numbers, RealNumber, Scalar
-from identities.arithmetic.arrays import as_exact, each, has_exact
+from identities.arithmetic.arrays import as_exact, each, entries, has_exact
 from identities.arithmetic.constants import pi
 from identities.arithmetic.conversion import as_number
 from identities.arithmetic.evaluation import Evaluation, Mode, current
 from identities.arithmetic.functions import float_laws
-from identities.arithmetic.numbers import INFINITY, Number, Undefined
+from identities.arithmetic.numbers import INFINITY, Number, Real, Undefined
 
 _FLOAT_WORK = 5
 """The price of one value in floats."""
@@ -78,6 +78,8 @@ class Distribution:
         def exactly(point: Number, *parameters: Number) -> Number:
             return point if type(point) is Undefined else as_number(formula(point, *parameters))
 
+        if type(x) is Real and not any(isinstance(value, np.ndarray) for value in self._values):
+            return exactly(x, *map(as_number, self._values))
         if _is_exact(x, *self._values):
             return each(exactly, x, *self._values)
         points = np.asarray(x, dtype=float)
@@ -155,7 +157,27 @@ class Discrete(Distribution):
         def in_floats(k: Any, *parameters: Any) -> Array:
             return np.where(self._has_mass(k, *parameters), self._mass(k, *parameters), 0.0)
 
+        if np.ndim(k) == 1 and all(type(value) is Real for value in self._values):  # type: ignore[arg-type]
+            return self._masses_in_turn(entries(k), exactly)
         return self._apply(exactly, k, in_floats)
+
+    def _masses_in_turn(self, counts: Array, mass: Callable[..., Scalar]) -> Array:
+        """Where a count is one more than the last, its mass takes one multiplication."""
+        masses: list[Number] = []
+        following, growth = None, self._growth(*self._values)
+        for k in counts:
+            whole = int(k.ratio.p) if type(k) is Real and k.is_whole else None
+            if whole is not None and whole == following and growth is not None:
+                masses.append(masses[-1] * as_number(growth(whole - 1)))
+            else:
+                masses.append(k if type(k) is Undefined else as_number(mass(k, *self._values)))
+            is_positive = type(masses[-1]) is Real and masses[-1].sign() == 1
+            following = whole + 1 if whole is not None and is_positive else None
+        return as_exact(masses)
+
+    def _growth(self, *parameters: Scalar) -> Callable[[int], Scalar] | None:
+        """P(X = k + 1) / P(X = k) as a function of k. None if the formula does not hold for these parameters."""
+        raise NotImplementedError
 
 
 class Continuous(Distribution):
@@ -221,6 +243,11 @@ class Binomial(Discrete):
         n, p = parameters
         return _arrangements(p, k, n - k, k)
 
+    def _growth(self, *parameters: Scalar) -> Callable[[int], Scalar] | None:
+        n, p = parameters
+        odds = as_exact(p / (1 - p))
+        return (lambda k: (n - k) / (k + 1) * odds) if type(odds) is Real and odds.is_known else None
+
     def _has_mass(self, k: Scalar, *parameters: Scalar) -> bool:
         return (k >= 0) & (k <= parameters[0]) & (k == np.floor(k))
 
@@ -245,6 +272,11 @@ class NegativeBinomial(Discrete):
         r, p = parameters
         return _arrangements(p, r, k, r - 1)
 
+    def _growth(self, *parameters: Scalar) -> Callable[[int], Scalar] | None:
+        r, p = parameters
+        q = 1 - p
+        return lambda k: (r + k) / (k + 1) * q
+
     def _tail(self, is_upper: bool, x: Scalar, *parameters: Scalar) -> Scalar:
         r, p = parameters
         return _beta_tail(is_upper, r, np.floor(x) + 1, p)
@@ -259,6 +291,9 @@ class Poisson(Discrete):
 
     def _mass(self, k: Scalar, *parameters: Scalar) -> Scalar:
         return _gamma_kernel(parameters[0], k)
+
+    def _growth(self, *parameters: Scalar) -> Callable[[int], Scalar] | None:
+        return lambda k: parameters[0] / (k + 1)
 
     def _tail(self, is_upper: bool, x: Scalar, *parameters: Scalar) -> Scalar:
         return _gamma_tail(not is_upper, np.floor(x) + 1, parameters[0], 1)

@@ -74,6 +74,8 @@ class Care(enum.Enum):
 
     QUICK = enum.auto()
     """It trusts estimated integrals, so its word is not final."""
+    ROUTINE = enum.auto()
+    """It is quick if that shows the claim to hold, and else takes the usual care."""
     USUAL = enum.auto()
     THOROUGH = enum.auto()
     """It goes on to higher precisions while the sides merely agree."""
@@ -96,6 +98,11 @@ class Judge:
 
     def __call__(self, arguments: Arguments, care: Care = Care.USUAL, max_work: int = MAX_WORK) -> Outcome:
         """Raise the precision until the input is settled."""
+        if care is Care.ROUTINE:
+            quick = self(arguments, Care.QUICK, max_work)
+            if quick.status is Status.HOLDS or quick.obstacle is Obstacle.LIMIT or not quick.estimated:
+                return quick
+            return self(arguments, Care.USUAL, max_work)
         work, agreeing = 0, None
         for precision in PRECISIONS:
             with bounding.careful(care is not Care.QUICK):

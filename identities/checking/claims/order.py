@@ -34,7 +34,7 @@ from identities.checking.search.margins import Probe
 from identities.checking.search.shrinking import Shrinker
 from identities.checking.search.stages import search
 from identities.checking.watchdog import watching
-from identities.domains.cells import Regime
+from identities.domains.cells import FAR, Regime
 from identities.domains.held import choices_at
 from identities.domains.points import Point, key
 from identities.domains.space import Space
@@ -61,7 +61,7 @@ _EFFORT_WITH_EQUATIONS = 5
 """There the search runs on exact numbers, and is given about as many steps as it would get in floats."""
 _USUAL_EXAMPLES = 100
 """More than these are given more time."""
-_WORK_IF_EXTREME = 600_000
+_WORK_IF_EXTREME = 300_000
 _THOROUGH_EVERY = 8
 _FEW_INPUTS = 300
 """A finite domain of this size is judged thoroughly throughout, with no random inputs first."""
@@ -189,8 +189,9 @@ class ClaimCheck:
             if may_steer and len(outcomes) >= _UNSTEERED_DRAWS and held + unsettled < _NARROW * len(outcomes):
                 self._steering.is_on = True
             # An extreme input that costs twice as much as any that was settled is most likely hopeless.
-            max_work = MAX_WORK if regime.is_ordinary else min(MAX_WORK, max(_WORK_IF_EXTREME, 2 * dearest))
-            care = Care.THOROUGH if (held + unsettled) % _THOROUGH_EVERY == 0 else Care.USUAL
+            is_moderate = regime.is_ordinary and all(abs(c.value) < FAR for c in self._space.coordinates(point))
+            max_work = MAX_WORK if is_moderate else min(MAX_WORK, max(_WORK_IF_EXTREME, 2 * dearest))
+            care = Care.THOROUGH if (held + unsettled) % _THOROUGH_EVERY == 0 else Care.ROUTINE
             seen = len(self._seen)
             outcome = self._try_solved(self._steering.steered(point, regime), care, max_work)
             if len(self._seen) > seen:  # Steering may come to the same few solutions again and again.
