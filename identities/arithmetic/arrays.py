@@ -9,8 +9,8 @@ from numpy.typing import DTypeLike
 
 from identities.annotations import Array
 from identities.arithmetic.conversion import Floats, as_number, is_scalar, parse_number
-from identities.arithmetic.evaluation import check_length
-from identities.arithmetic.numbers import Number, as_index, dispatcher
+from identities.arithmetic.evaluation import MAX_LENGTH, check_length
+from identities.arithmetic.numbers import Number, Real, as_index, dispatcher
 from identities.errors import StatementError
 
 Axis: TypeAlias = int | tuple[int, ...] | None
@@ -100,11 +100,11 @@ def plain_key(key: object) -> Any:
 
 def has_exact(x: object) -> bool:
     """Whether x is, or holds, an exact value."""
-    if isinstance(x, Number | ExactArray):
+    if isinstance(x, (Number, ExactArray)):
         return True
     if isinstance(x, np.ndarray):
         return x.dtype == object and any(map(has_exact, x.flat))
-    return isinstance(x, list | tuple) and any(map(has_exact, x))
+    return isinstance(x, (list, tuple)) and any(map(has_exact, x))
 
 
 def entries(x: object, floats: Floats = Floats.APPROXIMATE) -> Entries:
@@ -114,10 +114,16 @@ def entries(x: object, floats: Floats = Floats.APPROXIMATE) -> Entries:
     if is_scalar(x):
         return np.array(as_number(x, floats), dtype=object)
     source = x if isinstance(x, np.ndarray) else np.array(x, dtype=object)
-    items = [item[()] if isinstance(item, np.ndarray) else item for item in source.flat]
-    if any(isinstance(item, np.ndarray | list | tuple) for item in items):
+    numbers = [item if type(item) is Real else _entry(item, floats) for item in source.flat]
+    return np.fromiter(numbers, object, len(numbers)).reshape(source.shape)
+
+
+def _entry(item: object, floats: Floats) -> Number:
+    if isinstance(item, np.ndarray):
+        item = item[()]
+    if isinstance(item, (np.ndarray, list, tuple)):
         raise StatementError("An array cannot be made from parts of different shapes.")
-    return np.fromiter([as_number(item, floats) for item in items], object, len(items)).reshape(source.shape)
+    return as_number(item, floats)
 
 
 def wrap(result: Entries | Number) -> Any:
@@ -142,7 +148,7 @@ def rewrapped(result: object) -> Any:
 def check_broadcast(*operands: object) -> None:
     """Refuse arrays that would be stretched past the limit on size."""
     shapes = [x.shape for x in operands if isinstance(x, np.ndarray) and x.ndim]
-    if len(shapes) > 1 and max(map(len, shapes)) > 1:
+    if len(shapes) > 1 and math.prod(map(math.prod, shapes)) > MAX_LENGTH:
         check_length(math.prod(np.broadcast_shapes(*shapes)), "the size of an array")
 
 

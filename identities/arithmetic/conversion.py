@@ -67,6 +67,8 @@ def as_number(x: object, floats: Floats = Floats.APPROXIMATE) -> Number:
         return x
     if type(x) is int:
         return Real(fmpq(x))
+    if type(x) is float:
+        return _from_float(x, floats)
     if isinstance(x, Written):
         return as_number(x.plain, floats) if floats is Floats.BINARY else x.exact
     if isinstance(x, Constant):
@@ -87,6 +89,8 @@ def as_number(x: object, floats: Floats = Floats.APPROXIMATE) -> Number:
 
 
 def _from_float(x: float | np.floating, floats: Floats) -> Number:
+    if floats is Floats.BINARY and math.isfinite(x):
+        return Real(fmpq(*x.as_integer_ratio()))
     evaluation = current()
     # NumPy's own constants are declared, since the user's floats are converted before its code runs.
     is_declared = floats is Floats.DECLARED or evaluation.options.declares_floats or numpy_function.get()

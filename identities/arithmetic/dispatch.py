@@ -89,6 +89,8 @@ def call_operator(ufunc: np.ufunc, *operands: object) -> Any:
         return outside_claims(call_operator, ufunc, *operands)
     if type(operands[0]) is Real and type(operands[-1]) is Real:
         return UFUNCS[ufunc](*operands)
+    if type(operands[0]) is Real and type(operands[-1]) is int:
+        return UFUNCS[ufunc](operands[0], as_number(operands[-1]))
     if floats := _constants_as_floats(operands):
         return ufunc(*floats)
     if is_scalar(operands[0]) and is_scalar(operands[-1]):
@@ -121,10 +123,13 @@ def call_ufunc(ufunc: np.ufunc, method: str, *inputs: object, out: Any = None, *
     """NumPy's `__array_ufunc__` protocol."""
     if current() is IDLE:
         return outside_claims(call_ufunc, ufunc, method, *inputs, out=out, **options)
-    if method == "__call__" and not (out or options) and (floats := _constants_as_floats(inputs)):
-        return ufunc(*floats)
-    if method == "__call__" and not (out or options) and ufunc in UFUNCS and all(map(is_scalar, inputs)):
-        return UFUNCS[ufunc](*map(as_number, inputs))
+    if method == "__call__" and not (out or options):
+        if floats := _constants_as_floats(inputs):
+            return ufunc(*floats)
+        if ufunc in UFUNCS and all(map(is_scalar, inputs)):
+            return UFUNCS[ufunc](*map(as_number, inputs))
+        if ufunc in _VALUED:
+            return wrap(_element_by_element(ufunc, method, inputs, options))
     if ufunc not in UFUNCS and ufunc.types == [f"{'O' * ufunc.nin}->O"] and method == "__call__" and out is None:
         return as_exact(ufunc(*map(entries, inputs)))  # It wraps a Python function, as in `np.vectorize`.
     is_predicate = ufunc in comparison.PREDICATES or ufunc in _LOGICAL

@@ -89,7 +89,9 @@ class Meter:
 
     def spend_at_precision(self, work: int) -> None:
         """Spend what costs `work` at the first precision."""
-        self.spend(1 + int(work * (ctx.prec / FIRST_PRECISION) ** _COST_EXPONENT))
+        self.work += 1 + int(work * (ctx.prec / FIRST_PRECISION) ** _COST_EXPONENT)
+        if self.work > self.next_check:
+            self.check()
 
     def check(self) -> None:
         self.next_check = self.work + _WORK_BETWEEN_CLOCK_CHECKS
@@ -120,6 +122,8 @@ class Findings:
     """Whether an approximate float was near overflow or underflow, or past it."""
     has_hazard_in_floats: bool = False
     """Whether a function was called whose twin in floats may never return, and cannot be interrupted."""
+    premises: int = 0
+    """The calls of `assume`."""
     unused: dict[int, tuple[object, str]] = field(default_factory=dict)
     """Each relation that nothing has looked at yet, by its `id`, with the line that built it."""
 
@@ -148,6 +152,9 @@ class Findings:
             self.note_used(relation)
         for _, line in self.unused.values():
             raise StatementError(f"The relation built at {line} checks nothing: {remedy}.")
+
+    def note_premise(self) -> None:
+        self.premises += 1
 
     def note_integral(self) -> None:
         self.integrated = True

@@ -26,6 +26,8 @@ class Listener:
     """It ends the evaluation at the `assume` of a given number, or else at the first that fails."""
 
     stop_at: int | None
+    last: int | None = None
+    """A count of calls of `assume` after which nothing more is of interest."""
     heard: list[Sides] = field(default_factory=list)
     """Since the last call of `assume`."""
     earlier: list[list[Sides]] = field(default_factory=list)
@@ -47,6 +49,8 @@ class Listener:
             raise Rejected
         self.earlier.append(self.heard)
         self.heard = []
+        if self.passed == self.last:
+            raise Rejected
 
 
 def _listened_to(test: Test) -> Callable[["Heard", object], Any]:

@@ -15,15 +15,15 @@ _Operand = arb | fmpq | int
 def ends(x: _Operand) -> tuple[arb, arb]:
     if type(x) is Span:
         return x.lo, x.hi
-    ball = arb(x)
+    ball = x if type(x) is arb else arb(x)
     return ball.lower(), ball.upper()
 
 
 def hull(*balls: arb) -> arb:
     """The span of some balls, or an unknown ball if one of them is."""
-    if not all(ball.is_finite() for ball in balls):
+    if not all(map(arb.is_finite, balls)):
         return arb.nan()
-    lo, hi = min(ball.lower() for ball in balls), max(ball.upper() for ball in balls)
+    lo, hi = min(map(arb.lower, balls)), max(map(arb.upper, balls))
     span = Span(lo.union(hi))
     span.lo, span.hi = lo, hi
     return span
@@ -32,15 +32,17 @@ def hull(*balls: arb) -> arb:
 def _at_corners(op: Callable[[arb, arb | int], arb], a: _Operand, b: _Operand) -> arb:
     """For an operation that is monotone in each operand."""
     seconds = (b,) if isinstance(b, int) else ends(b)
-    return hull(*(op(x, y) for x in ends(a) for y in seconds))
+    return hull(*[op(x, y) for x in ends(a) for y in seconds])
 
 
 def _add(a: _Operand, b: _Operand) -> arb:
-    return _at_corners(arb.__add__, a, b)
+    (a_lo, a_hi), (b_lo, b_hi) = ends(a), ends(b)
+    return hull(a_lo + b_lo, a_hi + b_hi)
 
 
 def _subtract(a: _Operand, b: _Operand) -> arb:
-    return _at_corners(arb.__sub__, a, b)
+    (a_lo, a_hi), (b_lo, b_hi) = ends(a), ends(b)
+    return hull(a_lo - b_hi, a_hi - b_lo)
 
 
 def _multiply(a: _Operand, b: _Operand) -> arb:

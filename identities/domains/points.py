@@ -56,7 +56,7 @@ def read_exactly(box: object) -> Any:
 
 def read_as_floats(box: Box) -> object:
     """Integers stay integers, and a single one a Python int, which cannot wrap round."""
-    if box.dtype != object:
+    if box.dtype.kind != "O":
         return box.copy()[()]
     first = box.flat[0] if box.size else 0.0
     if isinstance(first, int):

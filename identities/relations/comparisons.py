@@ -175,6 +175,7 @@ Premise: TypeAlias = bool | np.bool_ | Relation | Array
 def assume(condition: Premise | Iterable[Premise]) -> None:
     """State a premise, or several. An input at which any of them, or any element of one, is false does not count."""
     is_met, listener = _is_met(condition), current().listener
+    current().findings.note_premise()
     if listener:
         listener.assume(is_met)
     elif not is_met:

@@ -1,6 +1,6 @@
 """Evaluating an integrand: at a point, over a wide ball, and at a distance from an end."""
 
-import math
+import functools
 from collections.abc import Callable
 from dataclasses import dataclass
 
@@ -88,19 +88,34 @@ class Ray:
         lost_bits = self._bits_lost_in_sum(distance)
         if ctx.prec + lost_bits + extra_bits > _MAX_PRECISION:
             return arb.nan()
-        with ctx.workprec(ctx.prec + int(lost_bits) + extra_bits):
+        outer_precision = ctx.prec
+        ctx.prec += lost_bits + extra_bits
+        try:
             current().meter.spend_at_precision(_BOUND_WORK if is_wide else _POINT_WORK)
-            x = self.end + self.step * Real(distance)
-            try:
-                return self.step.ball * (bound_over(self.f, x) if is_wide else self.f(x)).ball
-            except Unsettled:
-                return arb.nan()
+            step = self.step.ball
+            x = Real(step * distance if self._starts_at_zero else self.end.value + step * distance)
+            return step * (bound_over(self.f, x) if is_wide else self.f(x)).ball
+        except Unsettled:
+            return arb.nan()
+        finally:
+            ctx.prec = outer_precision
 
-    def _bits_lost_in_sum(self, distance: Ball) -> float:
-        if self.end.sign() == 0:
+    @functools.cached_property
+    def _starts_at_zero(self) -> bool:
+        return self.end.sign() == 0
+
+    @functools.cached_property
+    def _end_in_steps(self) -> arb:
+        return self.end.ball.abs_upper() / self.step.ball.abs_upper()
+
+    def _bits_lost_in_sum(self, distance: Ball) -> int:
+        if self._starts_at_zero:
             return 0
-        ratio = self.end.ball.abs_upper() / (self.step.ball * distance.mid()).abs_upper()
-        return float(ratio.log()) / math.log(2) if ratio > 1 else 0
+        ratio = (self._end_in_steps / distance.mid().abs_upper()).mid()
+        if not ratio > 1:
+            return 0
+        mantissa, exponent = ratio.man_exp()
+        return int(exponent) + mantissa.bit_length()
 
     def sharp(self, distance: arb) -> arb:
         """The value at one point, with more precision where the integrand cancels, as (1 − cos x)/x² does."""

@@ -78,7 +78,7 @@ class Distribution:
         def exactly(point: Number, *parameters: Number) -> Number:
             return point if type(point) is Undefined else as_number(formula(point, *parameters))
 
-        if type(x) is Real and not any(isinstance(value, np.ndarray) for value in self._values):
+        if isinstance(x, Real) and not any(isinstance(value, np.ndarray) for value in self._values):
             return exactly(x, *map(as_number, self._values))
         if _is_exact(x, *self._values):
             return each(exactly, x, *self._values)
@@ -245,8 +245,9 @@ class Binomial(Discrete):
 
     def _growth(self, *parameters: Scalar) -> Callable[[int], Scalar] | None:
         n, p = parameters
-        odds = as_exact(p / (1 - p))
-        return (lambda k: (n - k) / (k + 1) * odds) if type(odds) is Real and odds.is_known else None
+        odds = p / (1 - p)
+        is_known = isinstance(odds, Real) and odds.is_known
+        return (lambda k: (n - k) / (k + 1) * odds) if is_known else None
 
     def _has_mass(self, k: Scalar, *parameters: Scalar) -> bool:
         return (k >= 0) & (k <= parameters[0]) & (k == np.floor(k))
@@ -347,10 +348,11 @@ class Beta(Continuous):
 
     def _density(self, x: Scalar, *parameters: Scalar) -> Scalar:
         a, b = parameters
-        if x < 0 or x > 1:
-            return 0
-        if (x == 0 and a < 1) or (x == 1 and b < 1):
-            return _infinity_like(x)
+        if not 0 < x < 1:
+            if x < 0 or x > 1:
+                return 0
+            if (x == 0 and a < 1) or (x == 1 and b < 1):
+                return _infinity_like(x)
         return _beta_kernel(
             x,
             a - 1,

@@ -91,12 +91,12 @@ def _integer_power(x: Number, n: int) -> Number:
 def _real_integer_power(x: Real, n: int) -> Number | None:
     """xⁿ for n ≥ 0, where there is a better way than to multiply."""
     evaluation = current()
-    if x.is_rational and x.value in (0, 1, -1):
-        if n == 0:
-            return Real(fmpq(1))
-        return Real(x.ratio if n % 2 else abs(x.ratio))
-    if x.is_rational and x.ratio.height_bits() * n <= max_rational_bits():
-        return metered(x.ratio**n, evaluation)
+    if type(x.value) is fmpq:
+        bits = x.value.height_bits()
+        if bits <= 1:  # It is 0, 1 or −1, and n may be huge.
+            return Real(x.value ** (n if n < 2 else 2 + n % 2))
+        if bits * n <= max_rational_bits():
+            return metered(x.value**n, evaluation)
     if n.bit_length() > _MAX_SQUARINGS and x.sign() == 1:
         evaluation.meter.spend_at_precision(_HUGE_POWER_WORK)
         return Real((n * x.ball.log()).exp())
@@ -111,8 +111,6 @@ def _real_integer_power(x: Real, n: int) -> Number | None:
 
 
 def _real_power(x: Real, y: Real) -> Number | Ball:
-    if y.is_whole:
-        return _integer_power(x, int(y.ratio.p))
     if lies_between(x, 0):
         return _power_of_positive(x, y)
     if x.is_continued or y.is_continued or not x.is_known:
@@ -129,11 +127,11 @@ def _real_power(x: Real, y: Real) -> Number | Ball:
 
 
 def _power_of_positive(x: Real, y: Real) -> Number | Ball:
-    if y.is_rational:
+    if x.is_rational and y.is_rational:
         root = _exact_root(x, int(y.ratio.q))
         if root is not None:
             return _integer_power(root, int(y.ratio.p))
-    elif x.value == 1:
+    elif not y.is_rational and x.value == 1:
         return ONE
     current().meter.spend_at_precision(_POWER_WORK)
     return x.ball**y.ball
@@ -151,6 +149,8 @@ _power = Primitive(
 def power(x: Number, y: Number) -> Number:
     if type(x) is Undefined:
         return x
+    if type(x) is Real and type(y) is Real and y.is_whole:
+        return _integer_power(x, int(y.ratio.p))
     if type(y) is Real and y.is_whole and x.rank:
         if type(x) is Dual and y.sign():
             return x.join(power(x.value, y), y * power(x.value, y - ONE) * x.slope)

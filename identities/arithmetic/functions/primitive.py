@@ -73,7 +73,10 @@ class Primitive:
 
     def __call__(self, *operands: Operand) -> Number:
         args = tuple(map(as_number, operands))
-        top = args[0] if len(args) == 1 else max(args, key=lambda x: x.rank)
+        top = args[0]
+        for other in args[1:]:
+            if other.rank > top.rank:
+                top = other
         if type(top) is Real:
             current().meter.spend_at_precision(self.work)
             result = self.on_reals(*args)

@@ -35,7 +35,7 @@ def contents(values: Iterable[object], depth: int = _MAX_DEPTH, seen: set[int] |
     for value in values:
         if type(value) in _HOLDS_NOTHING:
             continue
-        if isinstance(value, Number | ExactArray):
+        if isinstance(value, (Number, ExactArray)):
             return Contents.EXACT
         if seen is None:
             seen = set()

@@ -19,6 +19,7 @@ class Owner(enum.Enum):
     """Python itself, Hypothesis, or this package. It does whatever its arguments do."""
 
 
+@functools.cache
 def owner_of_module(name: str, home: str) -> Owner:
     """`home` is the package that the claim is in, which is the user's even if it is installed."""
     package = name.partition(".")[0]
@@ -33,6 +34,5 @@ def owner_of_module(name: str, home: str) -> Owner:
     return Owner.LIBRARY if _is_installed(getattr(sys.modules.get(name), "__file__", None) or "") else Owner.USER
 
 
-@functools.cache
 def _is_installed(file: str) -> bool:
     return bool(_INSTALLED.intersection(Path(file).parts))

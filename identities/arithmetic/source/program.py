@@ -10,6 +10,7 @@ from typing import Any
 
 import numpy as np
 
+from identities.arithmetic.callers import is_engine
 from identities.arithmetic.evaluation import current
 from identities.arithmetic.source.builtin_calls import builtin_stand_in
 from identities.arithmetic.source.contents import Contents, closure_values, contents
@@ -21,6 +22,7 @@ from identities.arithmetic.source.sourceless import StandIns
 from identities.arithmetic.source.written import as_plain, is_exact_code
 
 _CACHED_FUNCTION = type(functools.cache(id))
+_LASTING = (np.ufunc, type(np.sum), FunctionType, type)
 _ASSERTING_NAMES = ("assert", "AssertionError", "raises")
 
 
@@ -143,7 +145,9 @@ class Program:
         """What exact code calls in place of `function`."""
         if type(function) is FunctionType and self._is_local(function):
             return function
-        is_lasting = isinstance(function, np.ufunc | type(np.sum) | FunctionType | type) or (
+        if type(function) is MethodType and is_engine(function.__module__ or ""):
+            return function
+        is_lasting = isinstance(function, _LASTING) or (
             isinstance(function, BuiltinMethodType) and bool(function.__module__)
         )
         if is_lasting and function in self._library_callees:

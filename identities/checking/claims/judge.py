@@ -84,6 +84,8 @@ class Care(enum.Enum):
 class Judge:
     def __init__(self, statement: Statement, fixtures: Mapping[str, object], effort: float) -> None:
         self.fixtures = fixtures
+        self.most_premises = 0
+        """The most calls of `assume` at any input so far."""
         self._seconds = SECONDS_PER_INPUT * max(effort, 1)
         self._program = Program(statement.function, {hypothesis.assume: _assume})
 
@@ -167,6 +169,7 @@ class Judge:
                 raise
             except Exception as error:
                 outcome = Outcome(Status.VIOLATED, -1, _failure_of(error))
+        self.most_premises = max(self.most_premises, findings.premises)
         if outcome.status is Status.VIOLATED and findings.conjectured:
             outcome = _unsettled(Obstacle.WIDE, _TOO_CLOSE)
         if outcome.obstacle in (Obstacle.WIDE, Obstacle.TIE) and findings.has_extreme_float:

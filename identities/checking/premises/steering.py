@@ -87,7 +87,7 @@ class Steering:
             if self._random.random() < _SCALED_FIRST_SHARE:
                 point = self._equations.scaled(point)
             solved = self._equations.solve(point)
-            culprit = self.tracer.culprit(solved or point)
+            culprit = self.tracer.culprit(solved or point, may_stop_early=not self.has_equations)
             if solved and culprit is None:
                 self._failures += key(solved) in self._found
                 self._found.add(key(solved))

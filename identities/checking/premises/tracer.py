@@ -71,9 +71,12 @@ class Tracer:
     def _evaluation(self, listener: Listener) -> Evaluation:
         return Evaluation(_OPTIONS, self._judge.meter(_MAX_WORK), listener)
 
-    def culprit(self, point: Point) -> Condition | None:
-        """The last comparison that came out false before an `assume` failed. None if there is no such."""
-        listener = Listener(stop_at=None)
+    def culprit(self, point: Point, may_stop_early: bool = False) -> Condition | None:
+        """The last comparison that came out false before an `assume` failed. None if there is no such.
+
+        To stop early is to leave out the rest of the claim, once as many premises are met as the judge has ever seen.
+        """
+        listener = Listener(stop_at=None, last=self._judge.most_premises if may_stop_early else None)
         with self._evaluation(listener) as evaluation:
             heard = self._listen(point, listener)
         self.work += evaluation.meter.work + _CALL_WORK

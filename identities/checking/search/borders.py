@@ -14,6 +14,7 @@ from typing import NamedTuple
 import numpy as np
 from scipy import optimize
 
+from identities.checking.premises.tracer import Borders
 from identities.checking.search.explorer import Explorer
 from identities.checking.search.margins import NOISE
 from identities.domains.cells import FAR, Interval, Regime, is_bounded
@@ -132,11 +133,21 @@ class _Slide:
         self._units = np.minimum([cell.hi - cell.lo for cell in self._cells], np.maximum(abs(first), 1))
         self._first = first / self._units
         self._borders = explorer.steering.borders_at(start)
+        if self._borders.elements and not self._do_borders_move():
+            self._borders = Borders([], 0)
         self.has_premises = self._borders.elements > 0
         self.lowest = math.inf
         self.suspect: Point | None = None
         """A point that seems to fail, but lies just on a premise's border, where the judge may not place it."""
         self._measured = functools.lru_cache(maxsize=2 * len(groups) + 2)(self._measure)
+
+    def _do_borders_move(self) -> bool:
+        """Premises that involve no real are no borders here."""
+        random, steering = self._explorer.random, self._explorer.steering
+        reals = (coordinate for group in self._groups for coordinate in group)
+        other = changed(self._start, {place: cell.draw(random, Regime.MODERATE, 1.0) for place, cell, _ in reals})
+        here, there = (steering.tracer.slacks(self._borders, point) for point in (self._start, other))
+        return here is None or there is None or not np.array_equal(here, there)
 
     def _measure(self, z: tuple[float, ...]) -> Floats:
         """The gap, and then how far inside each premise the point is."""
