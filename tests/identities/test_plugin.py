@@ -184,6 +184,13 @@ def test_format_1_of_a_saved_failure_opens(run, pytester):
     run(NEEDLE.format("bool(x != 7901.5)")).stdout.fnmatch_lines(["    at x = 7901.5, f = np.cos"])
 
 
+def test_format_1_of_a_saved_array_of_draws_opens(run, pytester):
+    database = DirectoryBasedExampleDatabase(pytester.path / ".hypothesis" / "examples")
+    database.save(b"identities:test_it.py::needle", b'{"format": 1, "seed": 5, "arguments": {"v": "[7901.5, 2]"}}')
+    source = "@claim(v=vector('n', st.floats()))\ndef needle(v):\n    return bool(np.isnan(v[0]) or v[0] != 7901.5)"
+    run(source).stdout.fnmatch_lines(["    at v = [[]7901.5, 2]"])
+
+
 def test_format_1_of_a_result_opens():
     record = json.loads("""{
         "name": "n", "kind": "claim", "statement": "s", "seed": 1, "verdict": "refuted", "samples": 2, "evidence": "e",

@@ -4,7 +4,7 @@ import mpmath
 import numpy as np
 import pytest
 
-from identities import Beta, Binomial, Gamma, NegativeBinomial, Poisson
+from identities import Beta, Binomial, Gamma, NegativeBinomial, Poisson, check, claim, equal, example, real
 
 DEVIATIONS = np.array([-5, -1, 0, 0.5, 3])
 
@@ -61,3 +61,20 @@ def test_the_edges_of_the_supports():
     np.testing.assert_allclose(Binomial(0, 0.5).sf(x), [1, 1, 0, 0, np.nan])
     np.testing.assert_allclose(NegativeBinomial(2, 0.5).cdf(x), [0, 0, 0.25, 1, np.nan])
     np.testing.assert_allclose([Beta(1, 2).cdf(x), Gamma(2).cdf(x)], [[0, 0, 0, 1, np.nan]] * 2)
+
+
+@pytest.mark.parametrize(
+    "law",
+    [
+        lambda p: Binomial(6, p),
+        lambda p: NegativeBinomial(2.5, (1 + p) / 2),
+        lambda p: Poisson(3 * p),
+        lambda p: Binomial(6, np.sin(p) ** 2),
+    ],
+)
+def test_masses_in_turn_are_those_one_by_one(law):
+    def alike(p):
+        counts = np.array([-1, 0, 1, 2, 3, 3, 4, 4.5, 5.5, 5, 6, 7, 8])
+        return equal(law(p).pmf(counts), [law(p).pmf(k) for k in counts])
+
+    assert check(example(p=0)(example(p=1)(claim(p=real(0, 1))(alike))), seed=0, effort=0.1).verdict == "holds"
