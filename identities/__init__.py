@@ -11,17 +11,20 @@ _EXPORTS = {
     "annotations": ["Array", "Scalar"],
     "arithmetic.calculus.derivatives": ["derivative"],
     "arithmetic.calculus.integrals": ["integral"],
+    "arithmetic.calculus.sums": ["series"],
     "arithmetic.constants": ["e", "euler_gamma", "exact", "pi"],
     "arithmetic.functions.distributions": ["Beta", "Binomial", "Gamma", "NegativeBinomial", "Normal", "Poisson"],
+    "arithmetic.under_test": ["floating"],
     "checking.run": ["check"],
     "domains.constructors": [
         *("complex_number", "integer", "matrix", "positive", "positive_definite", "probabilities", "real"),
-        *("symmetric", "vector"),
+        *("hermitian", "orthogonal", "symmetric", "vector"),
     ],
     "domains.kinds": ["Domain"],
     "errors": ["StatementError"],
     "figures": ["plot"],
-    "relations.comparisons": ["Relation", "assume", "at_least", "at_most", "close", "equal", "greater", "less"],
+    "relations.accuracy": ["accurate", "close"],
+    "relations.comparisons": ["Relation", "assume", "at_least", "at_most", "equal", "greater", "less"],
     "relations.statistical": [
         *("StatisticalRelation", "follows", "independent", "mean_at_least", "mean_at_most", "mean_is"),
         *("probability_is", "same_distribution"),
@@ -34,6 +37,7 @@ if TYPE_CHECKING:
     from identities.annotations import Array as Array, Scalar as Scalar
     from identities.arithmetic.calculus.derivatives import derivative as derivative
     from identities.arithmetic.calculus.integrals import integral as integral
+    from identities.arithmetic.calculus.sums import series as series
     from identities.arithmetic.constants import e as e, euler_gamma as euler_gamma, exact as exact, pi as pi
     from identities.arithmetic.functions.distributions import (
         Beta as Beta,
@@ -43,11 +47,14 @@ if TYPE_CHECKING:
         Normal as Normal,
         Poisson as Poisson,
     )
+    from identities.arithmetic.under_test import floating as floating
     from identities.checking.run import check as check
     from identities.domains.constructors import (
         complex_number as complex_number,
+        hermitian as hermitian,
         integer as integer,
         matrix as matrix,
+        orthogonal as orthogonal,
         positive as positive,
         positive_definite as positive_definite,
         probabilities as probabilities,
@@ -58,12 +65,12 @@ if TYPE_CHECKING:
     from identities.domains.kinds import Domain as Domain
     from identities.errors import StatementError as StatementError
     from identities.figures import plot as plot
+    from identities.relations.accuracy import accurate as accurate, close as close
     from identities.relations.comparisons import (
         Relation as Relation,
         assume as assume,
         at_least as at_least,
         at_most as at_most,
-        close as close,
         equal as equal,
         greater as greater,
         less as less,

@@ -44,11 +44,15 @@ class NotDefined(ArithmeticError):
     """An undefined value, such as 0/0, was compared or converted."""
 
 
+class NotANumber(NotDefined):
+    """The same, where the value is a NaN from floating-point code."""
+
+
 def unsupported(name: str) -> str:
     """The message for a function that has no exact version."""
     return (
         f"{name} is not supported on exact values. Write it with supported functions, "
-        "or test it as floating-point code on np.asarray(x, dtype=float)."
+        "or test it as floating-point code with floating()."
     )
 
 
@@ -56,5 +60,6 @@ def handed_to_floating_point(name: str) -> str:
     """The message for floating-point code that was called with an exact value."""
     return (
         f"{name} was handed an exact value, but it computes in floating point. "
-        "Pass float(x), int(n) or np.asarray(x, dtype=float), or use the function of NumPy or scipy.special."
+        "To test it, call it as floating(f)(x). To use it, pass float(x), int(n) or np.asarray(x, dtype=float), "
+        "or take the function of NumPy or scipy.special."
     )

@@ -1,6 +1,7 @@
 """The pytest plugin. Every pytest run imports it, so it loads the checker only when a statement runs."""
 
 import argparse
+import functools
 import inspect
 import os
 from collections.abc import Generator
@@ -21,6 +22,7 @@ _IS_SEED_GIVEN = pytest.StashKey[bool]()
 _RESULT = pytest.StashKey["Result"]()
 _TERMINAL = pytest.StashKey[TextIO]()
 _STDERR = 2
+_VERY_VERBOSE = 2
 
 
 _Collected: TypeAlias = pytest.Item | pytest.Collector | list[pytest.Item | pytest.Collector] | None
@@ -114,6 +116,7 @@ def pytest_pyfunc_call(pyfuncitem: pytest.Function) -> bool | None:
         return None
     from dataclasses import replace
 
+    from identities.checking.claims.replay import Audience
     from identities.checking.configuration import Configuration
     from identities.checking.run import blank_result, run
     from identities.checking.saved import SavedFailure
@@ -131,8 +134,9 @@ def pytest_pyfunc_call(pyfuncitem: pytest.Function) -> bool | None:
     if configuration.fixed_seed is not None and not config.stash[_IS_SEED_GIVEN]:
         seed = configuration.fixed_seed
     terminal = config.stash.get(_TERMINAL, None)
+    audience = Audience(functools.partial(_forget_output, config), config.getoption("usepdb", False))
     try:
-        result = run(statement, seed, config.getoption("claims_effort"), fixtures, saved, terminal)
+        result = run(statement, seed, config.getoption("claims_effort"), fixtures, saved, terminal, audience)
     except StatementError as error:
         result = replace(blank_result(statement, seed), evidence=str(error), details=[str(error)])
     result = replace(result, name=pyfuncitem.name).printable()
@@ -144,8 +148,17 @@ def pytest_pyfunc_call(pyfuncitem: pytest.Function) -> bool | None:
         # Hypothesis's plugin lists this with the statistics of its own tests.
         pyfuncitem.hypothesis_statistics = statistics(pyfuncitem.nodeid, result)  # type: ignore[attr-defined]
     if not result.passed:
-        pytest.fail(str(result), pytrace=False)
+        from identities.reports.terminal import full_text
+
+        text = full_text(result, may_abridge=config.get_verbosity() < _VERY_VERBOSE)
+        raise pytest.fail.Exception(text, pytrace=False).with_traceback(audience.traceback)
     return True
+
+
+def _forget_output(config: pytest.Config) -> None:
+    capture = config.pluginmanager.getplugin("capturemanager")
+    if capture is not None:
+        capture.read_global_capture()
 
 
 @pytest.hookimpl(wrapper=True)

@@ -69,6 +69,14 @@ class Statement:
         """Evaluate the body, so that one statement can build on another."""
         return self.function(*args, **kwargs)
 
+    def __set_name__(self, owner: type, name: str) -> None:
+        """pytest leaves such a class to unittest, which would pass over the statement or call it with no arguments."""
+        if any(base.__module__ == "unittest.case" for base in owner.__mro__):
+            raise StatementError(
+                f"@{self.kind} does not work on {owner.__name__}.{name}, a method of a unittest.TestCase. Move it to "
+                "the module or to a plain class. Or keep it outside, and test `check(it).passed` in the method."
+            )
+
     def __repr__(self) -> str:
         return f"<{self.kind} {self.name}>"
 

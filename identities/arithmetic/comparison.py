@@ -22,7 +22,7 @@ from identities.arithmetic.numbers import (
     rational,
     without_slopes,
 )
-from identities.errors import NotDefined, StatementError, Unsettled
+from identities.errors import StatementError, Unsettled
 from identities.private import ufuncs as private
 
 COMPLEX_ORDER = "Complex numbers have no order: compare abs(z), z.real or z.imag."
@@ -120,7 +120,7 @@ def as_ordered(x: Number) -> Ordered:
     """The point of the extended real line that x stands for. It is an error if there is none."""
     x = without_slopes(as_number(x))
     if type(x) is Undefined:
-        raise NotDefined(x.reason)
+        raise x.error()
     if type(x) is Complex and type(x.imag) is Real and x.imag.sign() == 0:
         x = x.real
     if type(x) is Real or type(x) is Infinity:

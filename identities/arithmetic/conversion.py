@@ -66,7 +66,7 @@ def as_number(x: object, floats: Floats = Floats.APPROXIMATE) -> Number:
     if type(x) is Real:
         return x
     if type(x) is int:
-        return Real(fmpq(x))
+        return Real(fmpq(x), int)
     if type(x) is float:
         return _from_float(x, floats)
     if isinstance(x, Written):
@@ -78,7 +78,7 @@ def as_number(x: object, floats: Floats = Floats.APPROXIMATE) -> Number:
     if isinstance(x, float | np.floating):
         return _from_float(x, floats)
     if isinstance(x, int | np.integer | np.bool_):
-        return rational(int(x))
+        return Real(fmpq(int(x)), int)
     if isinstance(x, complex | np.complexfloating):
         return complex_from(_from_float(x.real, floats), _from_float(x.imag, floats))
     if isinstance(x, Fraction | Decimal):
@@ -98,7 +98,7 @@ def _from_float(x: float | np.floating, floats: Floats) -> Number:
     if not is_exact and evaluation is not IDLE:
         evaluation.findings.note_approximate_float(float(x))
     if math.isnan(x):
-        return Undefined("NaN")
+        return Undefined("NaN", is_from_floats=True)
     if math.isinf(x):
         return Infinity(1 if x > 0 else -1, may_be_overflow=not is_exact)
     if is_exact:

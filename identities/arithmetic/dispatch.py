@@ -14,11 +14,11 @@ from identities.arithmetic.arrays import as_exact, check_broadcast, entries, has
 from identities.arithmetic.callers import numpy_function
 from identities.arithmetic.conversion import as_number, is_scalar
 from identities.arithmetic.evaluation import IDLE, check_length, current, outside_claims
-from identities.arithmetic.functions import borrowed, elementary, rounding, routines, special, statistics
+from identities.arithmetic.functions import borrowed, elementary, fourier, rounding, routines, special, statistics
 from identities.arithmetic.functions.builders import BUILDERS
 from identities.arithmetic.functions.conventions import OPERATORS, with_conventions
-from identities.arithmetic.linalg import factorisations, norms, products, spectra
-from identities.arithmetic.numbers import ONE, ZERO, Constant, Number, Real
+from identities.arithmetic.linalg import decompositions, factorisations, matrix_functions, norms, products, spectra
+from identities.arithmetic.numbers import Constant, Number, Real
 from identities.arithmetic.signatures import checked_call, name_of, supported_keywords
 from identities.errors import NotDefined, StatementError, unsupported
 
@@ -44,13 +44,14 @@ UFUNCS: dict[np.ufunc, Callable[..., Any]] = {
 """The function of exact scalars behind each ufunc."""
 
 ROUTINES: dict[Callable[..., object], Callable[..., Any]] = merged(
-    *(module.ROUTINES for module in (routines, statistics, special, products, factorisations, norms, spectra))
+    *(module.ROUTINES for module in (routines, statistics, special, fourier)),
+    *(module.ROUTINES for module in (products, factorisations, norms, spectra, decompositions, matrix_functions)),
 )
 """Our version of each function of whole arrays."""
 
 BORROWED = merged(borrowed.SHAPING, borrowed.COMPARING, borrowed.ARITHMETIC)
 
-_IDENTITIES: dict[np.ufunc, Number] = {np.add: ZERO, np.multiply: ONE}
+_IDENTITIES: dict[np.ufunc, Number] = {np.add: as_number(0), np.multiply: as_number(1)}
 _LOGICAL = (np.logical_and, np.logical_or, np.logical_xor, np.logical_not)
 _UFUNC_OPTIONS = {
     "__call__": {"where"},

@@ -15,6 +15,7 @@ from typing import ParamSpec, Self, TypeVar
 from flint import ctx
 
 from identities.arithmetic.callers import current_line
+from identities.arithmetic.float_types import FloatType
 from identities.arithmetic.sides import Listener
 from identities.errors import Exhausted, Overdue, StatementError, TooLarge
 
@@ -121,7 +122,15 @@ class Findings:
     has_extreme_float: bool = False
     """Whether an approximate float was near overflow or underflow, or past it."""
     has_hazard_in_floats: bool = False
-    """Whether a function was called whose twin in floats may never return, and cannot be interrupted."""
+    """Whether the claim must not be run on floats: it tests them, or a function of them may never return."""
+    type_under_test: FloatType | None = None
+    """The coarsest type that `floating` has run on."""
+    largest_under_test: float = 0
+    """The size of the largest number that it has returned."""
+    accuracy_type: FloatType | None = None
+    """The coarsest type that `accurate` was given."""
+    summed: bool = False
+    """The tail of a series was estimated."""
     premises: int = 0
     """The calls of `assume`."""
     unused: dict[int, tuple[object, str]] = field(default_factory=dict)
@@ -152,6 +161,20 @@ class Findings:
             self.note_used(relation)
         for _, line in self.unused.values():
             raise StatementError(f"The relation built at {line} checks nothing: {remedy}.")
+
+    def note_code_under_test(self, kind: FloatType, largest: float = 0) -> None:
+        self.type_under_test = min(kind, self.type_under_test or kind)
+        self.largest_under_test = max(largest, self.largest_under_test)
+        self.has_hazard_in_floats = True
+        self.note_float_code()
+
+    def note_accuracy(self, kind: FloatType) -> None:
+        self.accuracy_type = min(kind, self.accuracy_type or kind)
+        self.has_hazard_in_floats = True
+        self.note_float_code()
+
+    def note_series(self) -> None:
+        self.summed = self.integrated = self.estimated = True
 
     def note_premise(self) -> None:
         self.premises += 1
@@ -218,6 +241,8 @@ class Evaluation:
             bits = min(bits, INTEGRAL_AGREEMENT)
         if self.findings.float_entered_at:
             bits = min(bits, FLOAT_AGREEMENT)
+        if self.findings.type_under_test:
+            bits = min(bits, FLOAT_AGREEMENT, self.findings.type_under_test.trusted_bits // 2)
         return bits
 
 

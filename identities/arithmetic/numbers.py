@@ -21,7 +21,8 @@ from numpy.typing import DTypeLike
 
 from identities.arithmetic.callers import current_line, is_engine, module_of, numpy_function, package_of
 from identities.arithmetic.evaluation import IDLE, Evaluation, Mode, current, outside_claims
-from identities.errors import NotDefined, Opaque, StatementError, Unsettled, handed_to_floating_point
+from identities.arithmetic.float_types import FloatType
+from identities.errors import NotANumber, NotDefined, Opaque, StatementError, Unsettled, handed_to_floating_point
 
 Ball: TypeAlias = arb | acb
 """A midpoint and a radius, between which the true value is proven to lie."""
@@ -65,13 +66,16 @@ def _arithmetic(
         if evaluation is IDLE:
             return outside_claims(method, a, b)
         if type(b) is int and type(a) is not Constant:
-            b = Real(fmpq(b))
+            b = Real(fmpq(b), int)
         if reflected:
             a, b = b, a
         if type(a) is Real and type(b) is Real:
             if divides and b.value == 0:
                 return Undefined("0/0" if a.value == 0 else "division by zero")
-            return metered(op(a.value, b.value), evaluation)
+            result = metered(op(a.value, b.value), evaluation)
+            if a.origin is int and b.origin is int and not divides:
+                result.origin = int
+            return result
         if type(a) in _RANKED and type(b) in _RANKED:
             higher = a if a.rank >= b.rank else b
             return higher.combine(op, a, b)
@@ -159,7 +163,7 @@ class Number:
         return True
 
     def __neg__(self) -> Number:
-        return ZERO - self
+        return 0 - self
 
     def __pos__(self) -> Self:
         return self
@@ -272,10 +276,11 @@ class Real(Number):
     its value encloses the analytic continuation of what was computed, or is unknown where there is none.
     """
 
-    __slots__ = ("value",)
+    __slots__ = ("origin", "value")
 
-    def __init__(self, value: fmpq | Ball) -> None:
-        self.value = value
+    def __init__(self, value: fmpq | Ball, origin: type[int] | FloatType | None = None) -> None:
+        """`origin` is `int` where NumPy would have an integer, and the type of a float that `floating` returned."""
+        self.value, self.origin = value, origin
 
     if TYPE_CHECKING:  # Sums and products of real numbers are real.
 
@@ -365,6 +370,8 @@ class Real(Number):
         ball = self.ball
         if type(ball) is not arb:
             return False
+        if isinstance(self.origin, FloatType):
+            return True
         return ball.rel_accuracy_bits() >= min(_DOUBLE_BITS, current().agreement) or abs(ball) < _SMALLEST_DOUBLE
 
     def __index__(self) -> int:
@@ -382,7 +389,9 @@ class Real(Number):
     def __repr__(self) -> str:
         if self.is_whole or (self.is_rational and self.ratio.height_bits() < _SHORT_FRACTION_BITS):
             return str(self.value)
-        return self.ball.str(17, radius=False)
+        if self.is_known and self.ball.contains(0):
+            return "about 0"
+        return self.ball.str(17, radius=False) if self.is_known else "unknown"
 
     def __str__(self) -> str:
         may_be_whole = not self.is_rational and self.real_ball.contains_integer()
@@ -512,27 +521,32 @@ class Dual(Number):
 class Undefined(Number):
     """The result of 0/0 or log(−1). Like NaN it spreads, so that `np.where` can still discard it."""
 
-    __slots__ = ("reason",)
+    __slots__ = ("is_from_floats", "reason")
     rank = sys.maxsize
 
-    def __init__(self, reason: str) -> None:
+    def __init__(self, reason: str, is_from_floats: bool = False) -> None:
+        self.is_from_floats = is_from_floats
         brief = _LONG_INTEGER.sub(lambda found: f"{found[1]}.{found[2]}e+{len(found[0]) - 1}", reason)
         self.reason = f"{brief} at {current_line()}"
 
     @classmethod
     def because(cls, error: NotDefined) -> Undefined:
-        undefined = cls("")
+        undefined = cls("", isinstance(error, NotANumber))
         undefined.reason = str(error)
         return undefined
 
     def combine(self, op: Operator, a: Number, b: Number) -> Number:
         return self
 
+    def error(self) -> NotDefined:
+        """For comparing or converting it."""
+        return (NotANumber if self.is_from_floats else NotDefined)(self.reason)
+
     def nearest(self) -> float:
-        raise NotDefined(self.reason)
+        raise self.error()
 
     def __index__(self) -> int:
-        raise NotDefined(self.reason)
+        raise self.error()
 
     def __repr__(self) -> str:
         return "undefined"
@@ -567,6 +581,11 @@ UNKNOWN = Real(arb.nan())
 
 def rational(numerator: int, denominator: int = 1) -> Real:
     return Real(fmpq(numerator, denominator))
+
+
+def is_typed_integer(x: Number) -> bool:
+    """Whether it comes from integers alone, as a real argument that happens to be 2 does not."""
+    return type(x) is Real and x.origin is int and x.is_whole
 
 
 def as_index(x: object) -> int:

@@ -1,5 +1,6 @@
 """What an exception in the user's code says about their statement."""
 
+import linecache
 import traceback
 from dataclasses import dataclass
 from types import FrameType
@@ -17,6 +18,7 @@ ONLY_UNDER_GIVEN = (
     "draw a seed with integer(0, 2**32 - 1)."
 )
 
+_MOST_FRAMES = 12
 _SLIPS = (TypeError, NameError, AttributeError, ImportError)
 
 
@@ -26,6 +28,8 @@ class Raised:
     message: str
     line: str
     """The innermost line of the user's code in the traceback."""
+    traceback: tuple[str, ...]
+    """Its lines of text, through the user's frames."""
 
     def __str__(self) -> str:
         head = f"{self.kind.__name__} at {self.line}"
@@ -51,11 +55,21 @@ def is_raised_by_us(error: BaseException) -> bool:
     return are_ours[-1] and not all(are_ours)
 
 
+def _traceback_lines(error: BaseException) -> tuple[str, ...]:
+    steps = [(frame, line) for frame, line in _steps_outside_libraries(error) if not is_engine(module_of(frame))]
+    lines = []
+    for frame, line in steps[-_MOST_FRAMES:]:
+        lines.append(f"    {place(frame, line)}, in {frame.f_code.co_name}")
+        if source := linecache.getline(frame.f_code.co_filename, line).strip():
+            lines.append(f"        {source}")
+    return tuple(lines)
+
+
 def as_failure(error: Exception) -> Raised:
     """Refuses an exception that shows a slip in the code, since that says nothing of the mathematics."""
-    raised = Raised(type(error), str(error), where_raised(error))
+    raised = Raised(type(error), str(error), where_raised(error), _traceback_lines(error))
     if isinstance(error, HypothesisException):
         raise StatementError(f"At {raised.line}, Hypothesis raised {raised.kind.__name__}: {error}\n{ONLY_UNDER_GIVEN}")
     if isinstance(error, _SLIPS):
-        raise StatementError(f"The code raised {raised}") from error
+        raise StatementError("\n".join([f"The code raised {raised}", *raised.traceback])) from error
     return raised

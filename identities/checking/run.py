@@ -17,6 +17,7 @@ import numpy as np
 
 from identities.checking.claims.order import ClaimCheck
 from identities.checking.claims.outcomes import Refutation
+from identities.checking.claims.replay import Audience
 from identities.checking.configuration import Configuration
 from identities.checking.exceptions import Raised
 from identities.checking.saved import SavedFailure
@@ -84,6 +85,7 @@ def run(
     fixtures: Mapping[str, object],
     saved: SavedFailure | None = None,
     terminal: TextIO | None = None,
+    audience: Audience | None = None,
 ) -> Result:
     """A long simulation shows its progress on `terminal`."""
     effort = check_effort(effort) * statement.effort
@@ -99,7 +101,9 @@ def run(
         choices = None
         if statement.kind == "claim":
             max_examples = Configuration(statement).max_examples
-            claim_record = ClaimCheck(space, fixtures, random, effort, max_examples).run(first, last)
+            claim_record = ClaimCheck(space, fixtures, random, effort, max_examples).run(
+                first, last, audience or Audience()
+            )
             result = with_claim_record(result, claim_record)
             if isinstance(claim_record.conclusion, Refutation):
                 _check_erratum(statement, claim_record.conclusion.outcome.failure)

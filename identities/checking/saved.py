@@ -45,7 +45,7 @@ class SavedFailure:
         for record in self._records().values():
             with contextlib.suppress(Exception, Interruption):
                 values = _read(record, space)
-                outside_claims(admit, space, values)
+                outside_claims(admit, space, values, may_be_large=space.statement.kind == "claim")
                 entries.append(Entry(record["seed"], values))
         return entries
 

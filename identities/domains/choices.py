@@ -20,6 +20,9 @@ Size: TypeAlias = int | str
 DEFAULT_SIZES = Integers(1, 8)
 """The range of a size that is named and not declared."""
 
+LARGE_SIZES = (9, 12, 17, 26, 33, 47, 64)
+"""Those at which such a size is also tried, in a claim that uses `accurate`."""
+
 MAX_ENTRIES = 10_000
 """The most numbers that one argument may hold."""
 
@@ -36,6 +39,8 @@ class Sizes:
         self.ranges: Mapping[str, Integers | DependentIntegers | None] = {}
         """Those that a statement declares. None is for an argument that is no single integer."""
         self.values: dict[str, int] = {}
+        self.has_rounded_values = False
+        """Whether some domain has given doubles that only come near it."""
 
     def value(self, source: Source, size: Size) -> int:
         if isinstance(size, int):

@@ -17,14 +17,24 @@ from identities.domains.draw_arrays import ArrayOfDraws
 from identities.domains.kinds import (
     ComplexNumbers,
     Domain,
-    PositiveDefinite,
     Probabilities,
     Stack,
+)
+from identities.domains.square_matrices import (
+    LARGEST_EIGENVALUE,
+    Hermitian,
+    Orthogonal,
+    PositiveDefinite,
     Symmetric,
+    WellConditioned,
 )
 from identities.errors import StatementError
 
 __tracebackhide__ = True  # pytest then shows a mistake at the user's line.
+
+
+_LARGEST_TANGENT = 1024
+"""Of half the angle of a rotation. The signs of the columns reach the angles beyond."""
 
 
 def check_is_domain(name: str, given: object) -> SearchStrategy[object]:
@@ -145,9 +155,28 @@ def symmetric(n: Size) -> Domain:
     return Symmetric(_REALS.cell, _axes(n, n), text=_call("symmetric", n))
 
 
-def positive_definite(n: Size) -> Domain:
-    """Real matrices that are exactly symmetric and positive definite."""
-    return PositiveDefinite(_REALS.cell, _axes(n, n), text=_call("positive_definite", n))
+def hermitian(n: Size) -> Domain:
+    """Complex matrices that equal their conjugate transpose."""
+    return Hermitian(_REALS.cell, _axes(n, n), text=_call("hermitian", n))
+
+
+def orthogonal(n: Size) -> Domain:
+    """Real matrices with exactly orthonormal columns, and either sign of the determinant. The entries are fractions."""
+    return Orthogonal(real(-_LARGEST_TANGENT, _LARGEST_TANGENT).cell, _axes(n, n), text=_call("orthogonal", n))
+
+
+def positive_definite(n: Size, *, max_condition: RealNumber | None = None) -> Domain:
+    """Real matrices that are exactly symmetric and positive definite.
+
+    With `max_condition`, the eigenvalues also lie between 1e-6 and 1e6, so the matrix is still definite in doubles.
+    """
+    text = _call("positive_definite", n, max_condition=max_condition)
+    if max_condition is None:
+        return PositiveDefinite(_REALS.cell, _axes(n, n), text=text)
+    if not (isinstance(max_condition, numbers.Real) and max_condition >= 1):
+        raise StatementError(f"positive_definite(max_condition={max_condition!r}) needs a number of at least 1.")
+    limit = min(float(max_condition), LARGEST_EIGENVALUE**2)
+    return WellConditioned(_REALS.cell, _axes(n, n), text=text, max_condition=limit)
 
 
 def probabilities(*shape: Size, positive: bool = False, axis: int | None = None) -> Domain:

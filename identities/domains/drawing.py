@@ -4,12 +4,17 @@ import math
 from collections.abc import Mapping
 from random import Random
 
-from identities.domains.cells import Regime
+from identities.domains.cells import Interval, Regime
 from identities.domains.held import Held, holding
 from identities.domains.points import Point, as_box
 from identities.domains.scales import TIED_SHARE, draw_scale, multiple_of_one, with_repeats
 from identities.domains.space import Space
 from identities.errors import StatementError
+
+CLUSTERED_SHARE = 0.4
+"""Of the inputs for floating-point code."""
+_CLUSTER_DECADES = (-13, -1)
+"""The spread of a cluster, relative to its centre."""
 
 _ATTEMPTS = 1000
 """At a point where no range of integers is empty."""
@@ -17,6 +22,7 @@ _ATTEMPTS = 1000
 # The share of...
 _SHARED_SCALE = 0.5  # ...points whose arguments have one scale;
 _MODERATE_AMONG_EXTREME = 0.3  # ...arguments that stay moderate in an extreme point of several scales;
+_ALSO_CLUSTERED = 0.7  # ...other arguments that join a cluster;
 _TIES_BETWEEN_ARGUMENTS = 0.6  # ...ties that are between two arguments, where there are two of one shape.
 
 
@@ -67,3 +73,25 @@ def tie(space: Space, point: Point, random: Random) -> Point:
     if point[name].size > 1:
         return point | {name: with_repeats(point[name], random)}
     return point
+
+
+def draw_for_floats(space: Space, random: Random, regime: Regime, fixed: Mapping[str, int] | None = None) -> Point:
+    """As `draw`, but often with the reals close together and far from 0, where floating-point code cancels."""
+    point = draw(space, random, regime, fixed)
+    return clustered(space, point, random) if random.random() < CLUSTERED_SHARE else point
+
+
+def clustered(space: Space, point: Point, random: Random) -> Point:
+    """The point with its real arguments, or one of them, gathered round one value."""
+    reals = [name for name, domain in space.domains.items() if isinstance(domain.cell, Interval)]
+    if not reals:
+        return point
+    chosen = random.choice(reals)
+    regime = random.choice((Regime.MODERATE, Regime.SPREAD, Regime.SCALED))
+    centre = space.layout(chosen, point).cell.draw(random, regime, draw_scale(random, regime))
+    spread = abs(centre) * 10 ** random.uniform(*_CLUSTER_DECADES)
+    boxes = {}
+    for name in reals:
+        if name == chosen or random.random() < _ALSO_CLUSTERED:
+            boxes[name] = as_box([centre + spread * random.gauss(0, 1) for _ in point[name].flat], point[name].shape)
+    return space.fit(point | boxes) or point

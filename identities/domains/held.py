@@ -9,6 +9,7 @@ from typing import Any
 import numpy as np
 from hypothesis import strategies as st
 
+from identities.arithmetic.numbers import Number
 from identities.domains.cells import WIDEST_ORDINARY_RANGE
 from identities.domains.points import Point, Reader
 from identities.errors import StatementError
@@ -20,12 +21,20 @@ _HELD = "strategies' values"
 class Held:
     """Two are equal if their values are."""
 
-    def __init__(self, values: Mapping[str, object], sizes: Mapping[str, int], choices: bytes | None = None) -> None:
+    def __init__(
+        self,
+        values: Mapping[str, object],
+        sizes: Mapping[str, int],
+        choices: bytes | None = None,
+        is_rounded: bool = False,
+    ) -> None:
         self.values = values
         self.sizes = sizes
         """The named integers that the values depend on."""
         self.choices = choices
         """From which Hypothesis can draw them again. Enumerated values have none."""
+        self.is_rounded = is_rounded
+        """Whether their floats must count as approximate, as those of an orthogonal matrix must."""
         self._identity = (_identity(values), *sorted(sizes.items()))
         self._hash = hash(self._identity)
 
@@ -37,13 +46,13 @@ class Held:
 
     @property
     def is_ordinary(self) -> bool:
-        sizes = [abs(x) for x in _numbers(self.values)]
+        sizes = [abs(x) for x in plain_numbers(self.values)]
         return all(size == 0 or 1 / WIDEST_ORDINARY_RANGE <= size <= WIDEST_ORDINARY_RANGE for size in sizes)
 
     @property
     def count(self) -> int:
         """Of the numbers in the values."""
-        return sum(1 for _ in _numbers(self.values))
+        return sum(1 for _ in plain_numbers(self.values))
 
 
 def holding(held: Held | None) -> Point:
@@ -80,14 +89,14 @@ def _parts(value: Any) -> list[Any] | None:
 
 
 def _is_number(value: object) -> bool:
-    return isinstance(value, numbers.Number) and not isinstance(value, bool)
+    return isinstance(value, numbers.Number | Number) and not isinstance(value, bool)
 
 
-def _numbers(value: object) -> Iterator[complex]:
+def plain_numbers(value: object) -> Iterator[complex]:
     if _is_number(value):
         yield value  # type: ignore[misc]
     for part in _parts(value) or ():
-        yield from _numbers(part)
+        yield from plain_numbers(part)
 
 
 def _identity(value: object) -> object:

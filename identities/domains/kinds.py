@@ -14,18 +14,14 @@ from numpy.typing import NDArray
 
 from identities.annotations import Array
 from identities.arithmetic.arrays import Exact, entries
-from identities.arithmetic.numbers import Undefined
 from identities.domains.cells import Cell, DeclaredCell, Integers, Interval
-from identities.domains.choices import Size, draw_box
+from identities.domains.choices import SIZES, Size, draw_box
 from identities.domains.points import Box, Reader, read_as_floats, read_exactly
 from identities.private.conjecture import Source
 
 _SUM_DIGITS = 9
 """Probabilities that a user gives must sum to 1 to this many digits."""
 _UNITS_IN_ONE = 2**53
-_LARGEST_FACTOR = 1e100
-_LEAST_EIGENVALUE = 2.0**-44
-"""As a share of the trace, for a matrix that is definite in doubles too."""
 
 
 @dataclass(unsafe_hash=True, repr=False)
@@ -52,6 +48,8 @@ class Domain(SearchStrategy[Any]):
         return functools.partial(type(self), **{part.name: getattr(self, part.name) for part in fields(self)}), ()
 
     def do_draw(self, data: Source) -> object:
+        if self.is_rounded_in_doubles:
+            data.draw(SIZES).has_rounded_values = True
         value = self.in_doubles(draw_box(data, self.cell, self.axes))
         return value.item() if isinstance(value, np.generic) else value
 
@@ -70,6 +68,11 @@ class Domain(SearchStrategy[Any]):
         """The shape of a value."""
         return self.axes
 
+    @property
+    def is_rounded_in_doubles(self) -> bool:
+        """Whether `in_doubles` can only come near the domain."""
+        return False
+
     def used(self, shape: tuple[int, ...]) -> NDArray[np.bool_]:
         """Which coordinates matter."""
         return np.ones(shape, dtype=bool)
@@ -81,6 +84,11 @@ class Domain(SearchStrategy[Any]):
     def in_doubles(self, box: Box) -> object:
         """A value near that at these coordinates, which lies in the domain although it is made of doubles."""
         return self.build(box, read_as_floats)
+
+    def moved(self, value: Array, steps: Box) -> Array:
+        """An exact value after a small step for each coordinate. A step that would leave the range is reversed."""
+        step, lo, hi = read_exactly(steps), read_exactly(self.cell.lo), read_exactly(self.cell.hi)
+        return np.where((lo <= value + step) & (value + step <= hi), value + step, value - step)
 
     def admit(self, value: Array, cell: Cell) -> Exact | None:
         """An exact value that a user gave, or None if it is outside the domain."""
@@ -105,6 +113,10 @@ class ComplexNumbers(Domain):
     def build(self, box: Box, read: Reader) -> object:
         return read(box[..., 0]) + read(np.array(1j, dtype=object)) * read(box[..., 1])
 
+    def moved(self, value: Array, steps: Box) -> Array:
+        real, imaginary = Domain.moved(self, value.real, steps[..., 0]), Domain.moved(self, value.imag, steps[..., 1])
+        return real + read_exactly(1j) * imaginary
+
     def admit(self, value: Array, cell: Cell) -> Exact | None:
         if any(Domain.admit(self, part, cell) is None for part in (value.real, value.imag)):
             return None
@@ -126,6 +138,10 @@ class Stack(Domain):
     def shape(self) -> tuple[Size, ...]:
         return (*self.axes[: self._outer], *self.of.shape)
 
+    @property
+    def is_rounded_in_doubles(self) -> bool:
+        return self.of.is_rounded_in_doubles
+
     def build(self, box: Box, read: Reader) -> object:
         outer = box.shape[: self._outer]
         return _assemble([self.of.build(box[(*index, ...)], read) for index in np.ndindex(outer)], outer)
@@ -133,6 +149,10 @@ class Stack(Domain):
     def in_doubles(self, box: Box) -> object:
         outer = box.shape[: self._outer]
         return _assemble([self.of.in_doubles(box[(*index, ...)]) for index in np.ndindex(outer)], outer)
+
+    def moved(self, value: Array, steps: Box) -> Array:
+        outer = value.shape[: self._outer]
+        return _assemble([self.of.moved(value[index], steps[index]) for index in np.ndindex(outer)], outer)
 
     def admit(self, value: Array, cell: Cell) -> Exact | None:
         outer = value.shape[: self._outer]
@@ -143,43 +163,6 @@ class Stack(Domain):
 def _assemble(parts: list[Any], outer: tuple[int, ...]) -> Any:
     whole = np.stack(parts) if parts else np.empty(0)
     return whole.reshape(outer + whole.shape[1:])
-
-
-@dataclass(unsafe_hash=True, repr=False)
-class Symmetric(Domain):
-    """The lower triangle of the box, mirrored."""
-
-    def used(self, shape: tuple[int, ...]) -> NDArray[np.bool_]:
-        return np.tri(shape[0], dtype=np.bool_)
-
-    def build(self, box: Box, read: Reader) -> object:
-        return read(np.where(self.used(box.shape), box, box.T))
-
-    def admit(self, value: Array, cell: Cell) -> Exact | None:
-        return value if np.all(value == value.T) else None
-
-
-@dataclass(unsafe_hash=True, repr=False)
-class PositiveDefinite(Symmetric):
-    """LLᵀ for a triangular L, in which a 0 on the diagonal stands for 1."""
-
-    def build(self, box: Box, read: Reader) -> object:
-        lower = np.where(self.used(box.shape), box, 0.0)
-        np.fill_diagonal(lower, [x or 1.0 for x in lower.diagonal()])
-        factor = read(lower)
-        return factor @ factor.T
-
-    def in_doubles(self, box: Box) -> object:
-        factor = box.astype(float)
-        tamed = np.sign(factor) * np.clip(abs(factor), 1 / _LARGEST_FACTOR, _LARGEST_FACTOR)
-        product = np.asarray(self.build(tamed, read_as_floats))
-        product = np.tril(product) + np.tril(product, -1).T
-        least = _LEAST_EIGENVALUE * np.trace(product)
-        return product if np.all(np.linalg.eigvalsh(product) > least) else product + 2 * least * np.eye(len(box))
-
-    def admit(self, value: Array, cell: Cell) -> Exact | None:
-        is_definite = not any(isinstance(x, Undefined) for x in np.linalg.cholesky(value).flat)
-        return super().admit(value, cell) if is_definite else None
 
 
 @dataclass(unsafe_hash=True, repr=False)
@@ -207,6 +190,10 @@ class Probabilities(Domain):
         is_largest = np.arange(units.shape[-1]) == units.argmax(axis=-1, keepdims=True)
         chances = (units + is_largest * (_UNITS_IN_ONE - units.sum(axis=-1, keepdims=True))) / _UNITS_IN_ONE
         return chances.reshape(box.shape) if self.axis is None else np.moveaxis(chances, -1, self.axis)
+
+    def moved(self, value: Array, steps: Box) -> Array:
+        weights = super().moved(value, steps)
+        return weights / weights.sum(axis=self.axis, keepdims=True)
 
     def admit(self, value: Array, cell: Cell) -> Exact | None:
         """Doubles such as 0.1 and 0.9 seldom sum to exactly 1, so a sum that is off by rounding is divided out."""

@@ -1,5 +1,6 @@
 """All the inputs of one statement: the product of its domains."""
 
+import contextlib
 import itertools
 import math
 from collections.abc import Sequence
@@ -7,13 +8,14 @@ from typing import NamedTuple
 
 import numpy as np
 
+from identities.arithmetic.arrays import as_exact
 from identities.domains.cells import Cell, DependentIntegers, Integers, Interval, is_ordinary
-from identities.domains.choices import DEFAULT_SIZES, MAX_ENTRIES, Size
+from identities.domains.choices import DEFAULT_SIZES, LARGE_SIZES, MAX_ENTRIES, Size
 from identities.domains.constructors import check_is_domain, integer
 from identities.domains.draw_arrays import ArrayOfDraws
-from identities.domains.held import held_at, holding, numbers_in
+from identities.domains.held import held_at, holding, numbers_in, plain_numbers
 from identities.domains.kinds import Domain
-from identities.domains.points import Coordinate, Place, Point, Reader, as_box, read_exactly
+from identities.domains.points import Coordinate, Place, Point, Reader, as_box, read_as_floats, read_exactly
 from identities.domains.strategies import Strategies
 from identities.errors import StatementError
 from identities.statements import Statement
@@ -38,9 +40,23 @@ class Space:
         self.statement = statement
         self.arguments = statement.arguments
         self.sizes = statement.size_names
-        declared = {name: check_is_domain(name, domain) for name, domain in statement.domains.items()}
-        default = integer(DEFAULT_SIZES.lo, DEFAULT_SIZES.hi)
-        named = {name: default for name in self.sizes if name not in declared} | declared
+        self.undeclared_sizes = [name for name in self.sizes if name not in statement.domains]
+        self._arrange(DEFAULT_SIZES.hi)
+
+    def widen(self, seed: int) -> int:
+        """Let the sizes that were not declared grow as large as the limit on entries allows. Returns that size."""
+        drawn = self.strategies.drawn
+        for size in (*reversed(LARGE_SIZES), DEFAULT_SIZES.hi):
+            with contextlib.suppress(StatementError):
+                self._arrange(size)
+                break
+        if self.strategies.names:
+            self.strategies.draw(seed, len(drawn))
+        return size
+
+    def _arrange(self, largest_undeclared: int) -> None:
+        declared = {name: check_is_domain(name, domain) for name, domain in self.statement.domains.items()}
+        named = dict.fromkeys(self.undeclared_sizes, integer(DEFAULT_SIZES.lo, largest_undeclared)) | declared
         boxed = {name: domain for name, domain in named.items() if isinstance(domain, Domain)}
         self.integer_names = [name for name in boxed if _is_integer(boxed[name])]
         self.domains = {name: boxed[name] for name in self.integer_names} | boxed
@@ -141,12 +157,21 @@ class Space:
     def build(self, point: Point, read: Reader = read_exactly) -> dict[str, object]:
         """The arguments at a point."""
         held = held_at(point)
+        read_drawn = as_exact if held and held.is_rounded and read is read_exactly else read
         return {
-            name: numbers_in(held.values[name], read)
+            name: numbers_in(held.values[name], read_drawn)
             if held and name in held.values
             else self.domains[name].build(point[name], read)
             for name in self.arguments
         }
+
+    def decades(self, point: Point) -> float:
+        """The orders of magnitude between 1 and the furthest number in its arguments, 0 aside."""
+        held = held_at(point)
+        values = [self.domains[name].build(point[name], read_as_floats) for name in self.domains]
+        numbers = plain_numbers([values, held.values if held else {}])
+        sizes = [abs(part) for x in numbers for part in (x.real, x.imag) if part]
+        return max((abs(math.log10(size)) if size < math.inf else math.inf for size in sizes), default=0)
 
     def is_ordinary(self, point: Point) -> bool:
         """Whether none of its numbers is of an extreme size."""

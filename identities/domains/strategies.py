@@ -47,7 +47,8 @@ class _Together(SearchStrategy[Draw]):
         sizes = data.draw(SIZES)
         sizes.ranges = self._ranges
         values = {name: data.draw(strategy) for name, strategy in self._strategies.items()}
-        return Draw(seed, Held(values, sizes.values, choices_so_far(data)), count_shared(data) > 1)
+        held = Held(values, sizes.values, choices_so_far(data), sizes.has_rounded_values)
+        return Draw(seed, held, count_shared(data) > 1)
 
 
 class Strategies:

@@ -10,11 +10,11 @@ from typing import Any, TypeAlias
 
 import numpy as np
 
-from identities.arithmetic.arrays import has_exact, unquoted
+from identities.arithmetic.arrays import each, has_exact, unquoted
 from identities.arithmetic.evaluation import outside_claims
 from identities.arithmetic.numbers import Complex, Infinity, Real, Undefined
-from identities.domains.cells import Cell
-from identities.domains.choices import Size
+from identities.domains.cells import Cell, Integers
+from identities.domains.choices import DEFAULT_SIZES, LARGE_SIZES, Size
 from identities.domains.draw_arrays import ArrayOfDraws, as_array
 from identities.domains.held import Held, held_at, numbers_in
 from identities.domains.points import Point, read_exactly
@@ -40,6 +40,8 @@ def as_python(x: object) -> object:
         return {key: as_python(item) for key, item in x.items()}
     if type(x) is Complex:
         return complex(x.real.nearest(), x.imag.nearest())
+    if type(x) is Real and not x.is_rational:  # It is a fraction of tens of thousands of digits.
+        return x.nearest()
     if type(x) is Real:
         fraction, double = x.fraction(), x.nearest()
         if fraction.denominator == 1 and (abs(double) < _LONGEST_SHOWN_INTEGER or double != fraction):
@@ -125,8 +127,11 @@ def sources(space: Space, values: Values) -> dict[str, str]:
     return {name: as_source(x, name in space.domains or is_array_of_draws(space, name)) for name, x in values.items()}
 
 
-def admit(space: Space, values: Values) -> dict[str, object]:
-    """Exact arguments from plain data, which must lie in the domains. Sizes follow from the shapes."""
+def admit(space: Space, values: Values, may_be_large: bool = False) -> dict[str, object]:
+    """Exact arguments from plain data, which must lie in the domains. Sizes follow from the shapes.
+
+    With `may_be_large`, a size that was not declared may be any that `accurate` is tried at.
+    """
     strangers = sorted(values.keys() - {*space.domains, *space.strategies.names})
     if strangers:
         raise StatementError(
@@ -145,6 +150,8 @@ def admit(space: Space, values: Values) -> dict[str, object]:
         if name in admitted:
             are_ends_known = all(end in integers for end in domain.ends)
             cell = domain.cell.given(integers) if are_ends_known else space.widest_cell(name)
+            if may_be_large and name in space.undeclared_sizes:
+                cell = Integers(DEFAULT_SIZES.lo, max(LARGE_SIZES))
             admitted[name] = _inside(space, name, admitted[name], cell)
             if admitted[name] is None:
                 given = values.get(name, integers.get(name))
@@ -174,6 +181,8 @@ def _match_shape(name: str, axes: tuple[Size, ...], shape: tuple[int, ...], inte
 
 def _inside(space: Space, name: str, value: Any, cell: Cell) -> object | None:
     try:
-        return space.domains[name].admit(value, cell)
+        inside = space.domains[name].admit(value, cell)
     except NotDefined:
         return None
+    origin = int if isinstance(cell, Integers) else None  # The domain decides that, and not how the number is written.
+    return None if inside is None else each(lambda x: Real(x.value, origin) if type(x) is Real else x, inside)

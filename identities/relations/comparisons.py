@@ -2,22 +2,20 @@
 
 import enum
 import math
-import numbers
 import operator
 from collections.abc import Callable, Iterable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
 
-from identities.annotations import Array, Numbers, RealNumber
-from identities.arithmetic.arrays import as_exact, each, has_exact
-from identities.arithmetic.callers import current_line
+from identities.annotations import Array, Numbers
+from identities.arithmetic.arrays import as_exact, has_exact
 from identities.arithmetic.comparison import COMPLEX_ORDER
-from identities.arithmetic.conversion import Floats, as_number
-from identities.arithmetic.evaluation import Mode, current
+from identities.arithmetic.evaluation import current
+from identities.arithmetic.float_types import FloatType
 from identities.arithmetic.functions.routines import is_complex
-from identities.arithmetic.numbers import LARGEST_DOUBLE, Complex, Infinity, Number, Real, Undefined
+from identities.arithmetic.numbers import LARGEST_DOUBLE, ZERO, Infinity, Number, Real, Undefined
 from identities.errors import Rejected, StatementError
 
 
@@ -28,11 +26,13 @@ class Comparison(enum.Enum):
     AT_LEAST = "at_least", "≥"
     GREATER = "greater", ">"
     CLOSE = "close", "≈"
+    ACCURATE = "accurate", "≈"
 
     def __init__(self, function_name: str, symbol: str) -> None:
         self.function_name = function_name
         self.symbol = symbol
         self.is_inequality = symbol in ("≤", "<", "≥", ">")
+        self.tests_floats = symbol == "≈"
         self.is_strict = symbol in ("<", ">")
         self.is_left_larger = symbol in ("≥", ">")
 
@@ -61,6 +61,16 @@ class Tolerance(NamedTuple):
         return type(exact) is not Infinity and abs(computed - exact) <= self.allowance(exact)
 
 
+class Accuracy(NamedTuple):
+    """How `accurate` came by its allowance."""
+
+    float_type: FloatType
+    largest: Real
+    """The size of the largest exact entry."""
+    unit: Real
+    lost_digits: float
+
+
 @dataclass(frozen=True)
 class Relation:
     """What `equal`, `at_most` and their kin return: two sides of one shape, and how they are claimed to compare."""
@@ -69,7 +79,14 @@ class Relation:
     left: Array
     right: Array
     tolerance: Tolerance | None = None
-    """For `close`."""
+    """For `close` and `accurate`."""
+    accuracy: Accuracy | None = None
+
+    def with_allowance(self, allowance: Number, accuracy: Accuracy | None) -> "Relation":
+        relation = replace(self, tolerance=Tolerance(ZERO, allowance), accuracy=accuracy)
+        current().findings.note_used(self)
+        current().note_built(relation)
+        return relation
 
     def __bool__(self) -> bool:
         """For `assert equal(a, b)`, and `and` or `or` between relations."""
@@ -81,13 +98,12 @@ class Relation:
         return all(map(self.tolerance.admits, self.left.flat, self.right.flat))
 
 
-def _relate(comparison: Comparison, a: object, b: object, tolerance: Tolerance | None = None) -> Relation:
+def relate(comparison: Comparison, a: object, b: object, tolerance: Tolerance | None = None) -> Relation:
     may_stay_floats = current().is_probe and tolerance is None
     if may_stay_floats and isinstance(a, float) and isinstance(b, float | int):  # The search's usual case, kept quick.
         return Relation(comparison, np.array(a, dtype=float), np.array(b, dtype=float))
     name = comparison.function_name
-    if any(isinstance(side, Relation) or side is None for side in (a, b)):
-        raise StatementError(f"{name}() relates numbers or arrays, but got {a!r} and {b!r}.")
+    check_sides(comparison, a, b)
     if may_stay_floats and not has_exact((a, b)):
         left, right = np.array(a), np.array(b)
     else:
@@ -100,6 +116,11 @@ def _relate(comparison: Comparison, a: object, b: object, tolerance: Tolerance |
     relation = Relation(comparison, left, right, tolerance)
     current().note_built(relation)
     return relation
+
+
+def check_sides(comparison: Comparison, a: object, b: object) -> None:
+    if any(isinstance(side, Relation) or side is None or callable(side) for side in (a, b)):
+        raise StatementError(f"{comparison.function_name}() relates numbers or arrays, but got {a!r} and {b!r}.")
 
 
 def _check_shapes(name: str, *shapes: tuple[int, ...]) -> None:
@@ -115,58 +136,27 @@ def _check_shapes(name: str, *shapes: tuple[int, ...]) -> None:
 
 def equal(a: Numbers, b: Numbers) -> Relation:
     """a = b"""
-    return _relate(Comparison.EQUAL, a, b)
+    return relate(Comparison.EQUAL, a, b)
 
 
 def at_most(a: Numbers, b: Numbers) -> Relation:
     """a ≤ b"""
-    return _relate(Comparison.AT_MOST, a, b)
+    return relate(Comparison.AT_MOST, a, b)
 
 
 def less(a: Numbers, b: Numbers) -> Relation:
     """a < b"""
-    return _relate(Comparison.LESS, a, b)
+    return relate(Comparison.LESS, a, b)
 
 
 def at_least(a: Numbers, b: Numbers) -> Relation:
     """a ≥ b"""
-    return _relate(Comparison.AT_LEAST, a, b)
+    return relate(Comparison.AT_LEAST, a, b)
 
 
 def greater(a: Numbers, b: Numbers) -> Relation:
     """a > b"""
-    return _relate(Comparison.GREATER, a, b)
-
-
-def _tolerance(name: str, given: Any) -> Number:
-    if not (isinstance(given, numbers.Real | Number) and 0 <= as_number(given, Floats.BINARY).nearest() < math.inf):
-        raise StatementError(f"close({name}={given!r}) needs one finite number, at least 0.")
-    return as_number(given, Floats.BINARY)
-
-
-def close(computed: Numbers, exact: Numbers, *, rtol: RealNumber, atol: RealNumber = 0) -> Relation:
-    """|computed − exact| ≤ atol + rtol·|exact|, where `computed` is floating-point code's result, taken as it is."""
-    tolerance = Tolerance(_tolerance("rtol", rtol), _tolerance("atol", atol))
-    doubles = as_exact(computed, Floats.BINARY)
-    if has_exact(computed) and current().options.mode is Mode.JUDGE:
-        doubles = each(_stored_double, doubles)
-    current().findings.note_float_code()
-    return _relate(Comparison.CLOSE, doubles, exact, tolerance)
-
-
-def _stored_double(x: Number) -> Number:
-    """The float that was put in an exact array, as in `out = np.zeros(n); out[i] = f(float(x[i]))`."""
-    if type(x) is Complex:
-        return Complex(_stored_double(x.real), _stored_double(x.imag))
-    has_floats = bool(current().findings.float_entered_at)
-    if has_floats and type(x) is not Real:
-        return x
-    if has_floats and type(x) is Real and x.real_ball.mid() == x.nearest():
-        return as_number(x.nearest(), Floats.BINARY)
-    raise StatementError(
-        f"close() at {current_line()} got an exact value as `computed`, so no floating point is under test. Give the "
-        "code float(x) or np.asarray(x, dtype=float), and its own arrays dtype=float. For exact code, use equal()."
-    )
+    return relate(Comparison.GREATER, a, b)
 
 
 Premise: TypeAlias = bool | np.bool_ | Relation | Array

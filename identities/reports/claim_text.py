@@ -1,36 +1,24 @@
 """The words and figures for a claim's result."""
 
 import math
-import sys
 from dataclasses import replace
 
-from identities.arithmetic.numbers import Number, Real, Undefined
 from identities.checking.claims.outcomes import (
     ClaimRecord,
     Doubt,
     Gap,
-    Outcome,
     OutOfTime,
-    Position,
     Refutation,
-    ReturnedFalse,
-    SidesFail,
     Survey,
     TooManyRejected,
     UnsettledInput,
-    UsedUndefined,
-    failure_kind,
 )
-from identities.checking.exceptions import Raised
 from identities.domains.values import in_full
 from identities.figures import series
-from identities.relations.comparisons import Comparison
-from identities.reports.notation import DIGITS, assignments, at_lines, counted, digits
+from identities.reports.failure_text import failure_lines
+from identities.reports.notation import assignments, at_lines, counted
 from identities.result import Figure, Result
 
-_DOUBLE_DIGITS, _MOST_DIGITS = 17, 60
-_DIGITS_PAST_DIFFERENCE = 4
-_ASSERTION_LINES = 12
 _LEAST_PLOTTED = 5
 
 _GAP_TEXTS = {
@@ -92,7 +80,9 @@ def _evidence(survey: Survey, probes: int) -> list[str]:
     if survey.is_complete and survey.agreed:
         evidence.append("sides that agree to the precision tried count as equal")
     if survey.estimated:
-        evidence.append("an integral's error is estimated")
+        evidence.append("the tail of a series is estimated" if survey.summed else "an integral's error is estimated")
+    if survey.largest_size:
+        evidence.append(f"sizes up to {survey.largest_size} tried")
     if survey.inexact_at:
         evidence.append(f"floating point enters at {survey.inexact_at}")
     if survey.was_cut_short:
@@ -101,6 +91,11 @@ def _evidence(survey: Survey, probes: int) -> list[str]:
 
 
 def _doubt_lines(doubt: Doubt) -> list[str]:
+    if isinstance(doubt, TooManyRejected) and doubt.rejected and not doubt.has_premises:
+        return [
+            f"{doubt.rejected:,} of {counted(doubt.tried, 'input')} overflow or underflow the type of float, which "
+            f"leaves {doubt.held:,} where a verdict needs {doubt.needed:,}. Narrow the domains to what the type holds."
+        ]
     if isinstance(doubt, TooManyRejected):
         return [
             f"assume() rejected {doubt.rejected:,} of {counted(doubt.tried, 'input')}, and the claim held at only "
@@ -132,86 +127,7 @@ def _with_refutation(result: Result, refutation: Refutation) -> Result:
         result,
         verdict="refuted",
         evidence=evidence,
-        details=[*at_lines(values), *_failure_lines(outcome), *_grounds(refutation), *refutation.notes],
+        details=[*at_lines(values), *failure_lines(refutation), *refutation.notes],
         measures={"margin": outcome.margin, "certified": refutation.is_certified, "estimated": outcome.estimated},
         counterexample=values,
     )
-
-
-def _grounds(refutation: Refutation) -> list[str]:
-    outcome, grounds = refutation.outcome, []
-    if refutation.is_certified and outcome.failure and failure_kind(outcome.failure) is SidesFail:
-        grounds.append("Rounding cannot account for it: the result is certified.")
-    if outcome.inexact_at:
-        grounds.append(f"This rests on floating point: exactness was lost at {outcome.inexact_at}.")
-    if outcome.estimated:
-        grounds.append("This rests on an integral whose error at a singular or infinite end is estimated.")
-    return grounds
-
-
-def _failure_lines(outcome: Outcome) -> list[str]:
-    match outcome.failure:
-        case SidesFail() as failure:
-            return [*_sides_lines(failure, outcome.margin), _why_sides_fail(failure)]
-        case ReturnedFalse(position):
-            where = f" in {_which_part(position)}" if position.parts > 1 else ""
-            element = f" at element {list(position.element)}" if position.element else ""
-            return [f"The claim returned False{where}{element}."]
-        case UsedUndefined(reason):
-            return [f"The claim is undefined ({reason}), so a premise is missing."]
-        case Raised(kind, message, line) if issubclass(kind, AssertionError):
-            return [f"The assertion at {line} failed.", *message.splitlines()[:_ASSERTION_LINES]]
-        case raised:
-            return [f"The claim raised {raised}"]
-
-
-def _which_part(position: Position) -> str:
-    return f"relation {position.part + 1} of {position.parts}"
-
-
-def _labels(failure: SidesFail) -> tuple[str, str]:
-    return ("computed", "exact") if failure.comparison is Comparison.CLOSE else ("left", "right")
-
-
-def _is_nan(failure: SidesFail) -> bool:
-    return failure.comparison is Comparison.CLOSE and type(failure.left) is Undefined
-
-
-def _sides_lines(failure: SidesFail, margin: float) -> list[str]:
-    where = []
-    if failure.position.parts > 1:
-        where.append(_which_part(failure.position))
-    if failure.position.element:
-        where.append(f"element {list(failure.position.element)}")
-    lines = [f"    in {', '.join(where)}"] if where else []
-
-    if failure.comparison is Comparison.CLOSE:
-        count = _DOUBLE_DIGITS
-    else:
-        count = min(_MOST_DIGITS, max(DIGITS, _DIGITS_PAST_DIFFERENCE - int(math.log10(abs(margin) or 1))))
-    texts = "NaN" if _is_nan(failure) else digits(failure.left, count), digits(failure.right, count)
-    width = max(map(len, _labels(failure))) + 2
-    return lines + [f"    {label:{width}}{text}" for label, text in zip(_labels(failure), texts, strict=True)]
-
-
-def _why_sides_fail(failure: SidesFail) -> str:
-    if _is_nan(failure):
-        return "The computed value is NaN."
-    for label, side in zip(_labels(failure), (failure.left, failure.right), strict=True):
-        if type(side) is Undefined:
-            return f"The {label} side is undefined ({side.reason}), so a premise is missing."
-    claimed = f"claim was left {failure.comparison.symbol} right"
-    if failure.gap is None:
-        return f"The {claimed}." if type(failure.left) is type(failure.right) else "Only one side is infinite."
-    if failure.allowance is not None:
-        text = f"The error is {_brief(failure.gap)}, where {_brief(failure.allowance)} is allowed."
-        if abs(failure.right).nearest() < sys.float_info.min:
-            text += " The exact value is too small for a double: give atol."
-        return text
-    if type(failure.gap) is Real and failure.gap.sign() == 0:
-        return f"The sides are exactly equal, but the {claimed}."
-    return f"The {claimed}, but the sides differ by {_brief(failure.gap)}."
-
-
-def _brief(x: Number) -> str:
-    return digits(x, 3).replace("…", "")

@@ -155,7 +155,7 @@ def _reason(ending: Ending, false_alarm: float) -> str:
         case NanSamples(element, count, batch_size):
             return f"{_prefix(element)}{count} of {batch_size} samples in one batch are NaN."
         case Raised():
-            return f"The simulation raised {ending}"
+            return "\n".join([f"The simulation raised {ending}", *ending.traceback])
         case BrokenBounds(sample, lo, hi):
             return f"A sample of {sample:.9g} broke bounds=({lo:g}, {hi:g}). {_CORRECT_PREMISE}"
         case BrokenMaxStd(max_std, std):

@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING
 if TYPE_CHECKING:
     from identities.result import Result
 
+_LONGEST_EXAMPLE = 600
 _VERDICT_WORDS = {"holds": "holds", "refuted": "is refuted", "undecided": "is undecided", "error": "cannot be checked"}
 
 
@@ -18,7 +19,7 @@ def headline(result: Result) -> str:
     return f"{says}: {first_paragraph}" if first_paragraph else says
 
 
-def full_text(result: Result) -> str:
+def full_text(result: Result, may_abridge: bool = True) -> str:
     lines = [headline(result), *(result.details or [f"    {result.evidence}"])]
     if is_confirmed_erratum(result):
         lines.append(f"This confirms the erratum: {result.erratum}")
@@ -26,7 +27,10 @@ def full_text(result: Result) -> str:
         lines.append(f"As an erratum ({result.erratum}) it had to be refuted. Pin a witness, or remove @erratum.")
     if result.example:
         arguments = ", ".join(f"{name}={text}" for name, text in result.example.items())
-        lines.append(f"To keep this case: @example({arguments})")
+        if may_abridge and len(arguments) > _LONGEST_EXAMPLE:
+            lines.append(f"To keep this case: pytest -vv prints its @example, of {len(arguments):,} characters.")
+        else:
+            lines.append(f"To keep this case: @example({arguments})")
     lines.append(f"To repeat this run: --claims-seed={result.seed}")
     return "\n".join(lines)
 

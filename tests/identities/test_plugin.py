@@ -355,3 +355,37 @@ def test_a_saved_value_of_a_strategy_is_drawn_again(run):
     run(source.format(10**9, "bool(k < 790123)")).stdout.fnmatch_lines(["    at k = 790123"])
     run(source.format(10**9, "bool(k + 1 != 790124)")).stdout.fnmatch_lines(["    at k = 790123"])
     run(source.format(10**5, "less(k, 790123)")).assert_outcomes(passed=1)
+
+
+CHATTY = """
+def inner(y):
+    return 1 // int(y - 3)
+
+@claim(x=real(0, 9))
+def chatty(x):
+    for shift in (0, 1, 2):
+        doubled = 2 * x + shift
+        print("seen", x, shift)
+        yield less(doubled, 100 if shift != 1 else 4)
+
+@claim(x=integer(0, 9))
+def raising(x):
+    return equal(inner(x), inner(x))
+"""
+
+
+def test_the_output_is_that_of_the_counterexample_alone(run):
+    assert [line for line in run(CHATTY).outlines if line.startswith("seen")] == ["seen 2 0", "seen 2 1"]
+
+
+def test_the_debugger_stops_in_the_claim_with_its_variables(pytester):
+    pytester.makepyfile(test_it=HEADER + CHATTY)
+    commands = b"p ('here', x, doubled + 1, shift)\nc\np ('inside', y)\nup\np ('above', x)\nc\n"
+    result = pytester.run(sys.executable, "-m", "pytest", "--pdb", stdin=commands)
+    result.stdout.fnmatch_lines(["-> yield less(*", "*('here', 2, 6, 1)", "*('inside', 3)", "*('above', 3)"])
+
+
+def test_a_long_counterexample_is_printed_whole_on_request(run):
+    source = "@claim(x=vector(400))\ndef long(x):\n    return False"
+    run(source).stdout.fnmatch_lines(["To keep this case: pytest -vv prints its @example, of * characters."])
+    run(source, "-vv").stdout.fnmatch_lines(["To keep this case: @example(x=[[]0, 0, *"])

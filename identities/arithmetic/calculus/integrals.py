@@ -1,6 +1,5 @@
 """`integral`, which reduces slopes, complex values and arrays to the integrals of real functions."""
 
-import functools
 import math
 from collections.abc import Callable
 from typing import overload
@@ -8,9 +7,10 @@ from typing import overload
 import numpy as np
 
 from identities.annotations import Array, Numbers, RealNumber, Scalar
-from identities.arithmetic.arrays import Exact, ExactArray, as_exact, each
+from identities.arithmetic.arrays import Exact, each
 from identities.arithmetic.calculus import bounding
-from identities.arithmetic.calculus.integrand import NotReal
+from identities.arithmetic.calculus.integrand import Integrand
+from identities.arithmetic.calculus.linearity import Function, by_linearity
 from identities.arithmetic.calculus.quadrature import integrate
 from identities.arithmetic.comparison import as_ordered
 from identities.arithmetic.conversion import Floats, as_number
@@ -21,15 +21,11 @@ from identities.arithmetic.numbers import (
     ZERO,
     Complex,
     Dual,
-    Infinity,
     Number,
-    Real,
     Undefined,
     without_slopes,
 )
 from identities.errors import NotDefined, StatementError
-
-_Function = Callable[[Number], object]
 
 
 @overload
@@ -66,7 +62,7 @@ def _as_end(end: object) -> Number:
     return as_number(end, Floats.BINARY if isinstance(end, float) and math.isinf(end) else Floats.APPROXIMATE)
 
 
-def _integral(f: _Function, a: Number, b: Number) -> Exact:
+def _integral(f: Function, a: Number, b: Number) -> Exact:
     if type(a) is Undefined or type(b) is Undefined:
         return a + b
     if type(without_slopes(a)) is Complex or type(without_slopes(b)) is Complex:
@@ -75,21 +71,16 @@ def _integral(f: _Function, a: Number, b: Number) -> Exact:
     if type(top) is Dual:
         return _with_moving_ends(f, a, b, top)
 
-    def integrand(x: Real) -> Real:
-        value = as_exact(f(x))
-        if type(value) is Real:
-            return value
-        raise NotReal(value)
+    def total(integrand: Integrand) -> Number:
+        try:
+            return integrate(integrand, as_ordered(a), as_ordered(b))
+        except NotDefined as error:
+            return Undefined(f"an integral over {error}")
 
-    try:
-        return integrate(integrand, as_ordered(a), as_ordered(b))
-    except NotReal as found:
-        return _part_by_part(found.value, f, a, b)
-    except NotDefined as error:
-        return Undefined(f"an integral over {error}")
+    return by_linearity(total, f, lambda: Undefined("an integral of ∞"))
 
 
-def _with_moving_ends(f: _Function, a: Number, b: Number, top: Dual) -> Exact:
+def _with_moving_ends(f: Function, a: Number, b: Number, top: Dual) -> Exact:
     """Leibniz's rule. The integral between the fixed ends carries the slope that comes from f itself."""
     (lo, lo_slope), (hi, hi_slope) = top.split(a), top.split(b)
     speeds = []
@@ -100,34 +91,6 @@ def _with_moving_ends(f: _Function, a: Number, b: Number, top: Dual) -> Exact:
     return _integral(f, lo, hi) + sum(top.join(ZERO, ONE) * speed * _at_end(f, end) for end, speed in speeds)
 
 
-def _at_end(f: _Function, end: Number) -> Exact:
+def _at_end(f: Function, end: Number) -> Exact:
     """Where f is undefined, as sin(x)/x is at 0, it may still have a limit."""
     return each(lambda y: UNKNOWN if type(y) is Undefined else y, f(end))  # type: ignore[no-any-return]
-
-
-def _part_by_part(sample: Exact, f: _Function, a: Number, b: Number) -> Exact:
-    """Integrate each real part of a function that gave the value `sample`."""
-
-    def part(select: Callable[..., object]) -> Number:
-        return as_number(_integral(lambda x: select(as_exact(f(x))), a, b))
-
-    if isinstance(sample, np.ndarray):
-        parts = [part(functools.partial(_entry, index)) for index in np.ndindex(sample.shape)]
-        return np.array(parts, dtype=object).reshape(sample.shape).view(ExactArray)
-    if type(sample) is Dual:
-        value = part(lambda y: sample.split(y)[0])
-        with bounding.freezing(sample.rank):
-            slope = part(lambda y: sample.split(y)[1])
-        return sample.join(value, slope if _is_known(value) else UNKNOWN)
-    if type(sample) is Complex:
-        return part(lambda y: y.real) + Complex(ZERO, ONE) * part(lambda y: y.imag)
-    return Undefined("an integral of ∞") if type(sample) is Infinity else sample
-
-
-def _is_known(x: Number) -> bool:
-    value = without_slopes(x)
-    return all(type(part) is not Real or part.is_known for part in (value.real, value.imag))
-
-
-def _entry(index: tuple[int, ...], array: Array) -> object:
-    return array[index]

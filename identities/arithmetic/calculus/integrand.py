@@ -43,7 +43,8 @@ def wanted_bits() -> int:
 
 def is_approximate() -> bool:
     """Whether floats have come in, so that the integrand may be known to only 12 digits."""
-    return bool(current().findings.float_entered_at)
+    findings = current().findings
+    return bool(findings.float_entered_at or findings.type_under_test)
 
 
 def bound_over(f: Integrand, x: Real) -> Real:

@@ -10,7 +10,7 @@ from identities.annotations import Array
 from identities.arithmetic.arrays import Exact, ExactArray, as_exact, entries, has_exact, wrap
 from identities.arithmetic.conversion import Floats, as_number, is_scalar
 from identities.arithmetic.evaluation import check_length, current
-from identities.arithmetic.numbers import ZERO, Operand, as_index
+from identities.arithmetic.numbers import ONE, ZERO, Operand, as_index, is_typed_integer
 
 Shape = int | Sequence[int]
 
@@ -37,7 +37,9 @@ def full(shape: Shape, fill_value: object) -> Array:
 
 def full_like(a: object, fill_value: object, *, shape: Shape | None = None) -> Array:
     sizes = np.array(a, dtype=object).shape if shape is None else shape
-    return full(sizes, int(fill_value) if isinstance(fill_value, bool) else fill_value)
+    value = int(fill_value) if isinstance(fill_value, bool) else fill_value
+    are_integers = has_exact(a) and all(map(is_typed_integer, entries(a).flat))
+    return full(sizes, value if are_integers else as_exact(value) * ONE)
 
 
 def _is_of_numbers(values: object) -> bool:
@@ -66,7 +68,7 @@ def _asarray(a: object, *, copy: bool | None = None) -> Exact:
 def _of_zeros_and_ones(pattern: Callable[..., Array]) -> Callable[..., Array]:
     def build(N: int, M: int | None = None, k: int = 0) -> Array:
         rows, columns = _sizes([N, N if M is None else M])
-        return wrap(np.where(pattern(rows, columns, as_index(k), dtype=bool), entries(1), entries(0)))
+        return wrap(np.where(pattern(rows, columns, as_index(k), dtype=bool), entries(ONE), entries(ZERO)))
 
     return build
 
@@ -79,7 +81,7 @@ def _count_of_range(start: Operand, stop: Operand | None = None, step: Operand =
 
 
 def arange(start: Operand = 0, stop: Operand | None = None, step: Operand = 1) -> Array:
-    first, stride = ZERO if stop is None else as_number(start), as_number(step)
+    first, stride = as_number(0 if stop is None else start), as_number(step)
     return as_exact([first + i * stride for i in range(_count_of_range(start, stop, step))])
 
 
@@ -140,9 +142,9 @@ BUILDERS: dict[Callable[..., object], Builder] = {
     np.asanyarray: Builder(_asarray, _check_nothing, 1, [0]),
     np.ascontiguousarray: Builder(lambda a: _array(a, ndmin=1), _check_nothing, 1, [0]),
     np.fromiter: Builder(lambda iter: _array(list(iter)), _check_nothing, 1),
-    np.zeros: Builder(lambda shape: full(shape, 0), _check_shape, 1),
-    np.empty: Builder(lambda shape: full(shape, 0), _check_shape, 1),
-    np.ones: Builder(lambda shape: full(shape, 1), _check_shape, 1),
+    np.zeros: Builder(lambda shape: full(shape, ZERO), _check_shape, 1),
+    np.empty: Builder(lambda shape: full(shape, ZERO), _check_shape, 1),
+    np.ones: Builder(lambda shape: full(shape, ONE), _check_shape, 1),
     np.full: Builder(full, _check_shape, 2, [1]),
     np.zeros_like: Builder(lambda a, *, shape=None: full_like(a, 0, shape=shape), _check_nothing, 1, [0]),
     np.empty_like: Builder(lambda a, *, shape=None: full_like(a, 0, shape=shape), _check_nothing, 1, [0]),

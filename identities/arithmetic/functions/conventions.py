@@ -6,7 +6,16 @@ from collections.abc import Callable
 import numpy as np
 from scipy import special
 
-from identities.arithmetic.numbers import UNKNOWN, Complex, Infinity, Number, Real, Undefined, without_slopes
+from identities.arithmetic.numbers import (
+    UNKNOWN,
+    Complex,
+    Infinity,
+    Number,
+    Real,
+    Undefined,
+    is_typed_integer,
+    without_slopes,
+)
 from identities.errors import NotDefined, StatementError, unsupported
 from identities.private import ufuncs as private
 
@@ -32,6 +41,8 @@ def with_conventions(ufunc: np.ufunc, version: Callable[..., Number]) -> Callabl
     if ufunc in OPERATORS:
         return version
 
+    keeps_integers = any(signature.endswith("->l") for signature in ufunc.types)
+
     def guarded(*args: Number) -> Number:
         for x in args:
             if type(x) is Real:
@@ -46,6 +57,8 @@ def with_conventions(ufunc: np.ufunc, version: Callable[..., Number]) -> Callabl
             result = Undefined.because(error)
         if type(result) is Undefined and _library_has_a_value(ufunc, args):
             return UNKNOWN
+        if keeps_integers and type(result) is Real and result.is_whole and all(map(is_typed_integer, args)):
+            return Real(result.value, int)
         return result
 
     return guarded

@@ -9,11 +9,16 @@ from scipy import special
 
 from identities.annotations import Array, Numbers, RealNumber, Scalar
 from identities.arithmetic.arrays import as_exact, each, entries, has_exact
+from identities.arithmetic.calculus.bounding import careful
+from identities.arithmetic.calculus.integrals import integral
+from identities.arithmetic.calculus.sums import series
 from identities.arithmetic.constants import pi
-from identities.arithmetic.conversion import as_number
-from identities.arithmetic.evaluation import Evaluation, Mode, current
+from identities.arithmetic.conversion import Floats, as_number
+from identities.arithmetic.evaluation import FIRST_PRECISION, Evaluation, Mode, Options, current
 from identities.arithmetic.functions import float_laws
-from identities.arithmetic.numbers import INFINITY, Number, Real, Undefined
+from identities.arithmetic.functions.builders import arange
+from identities.arithmetic.functions.routines import is_complex
+from identities.arithmetic.numbers import INFINITY, Number, Real, Undefined, as_index
 
 _FLOAT_WORK = 5
 """The price of one value in floats."""
@@ -50,6 +55,10 @@ def _infinity_like(x: Scalar) -> Scalar:
     return cast(Scalar, INFINITY) if has_exact(x) else np.inf
 
 
+def _rounded(exact: Any) -> Any:
+    return np.asarray(entries(exact), dtype=complex if is_complex(exact) else float)[()]
+
+
 class Distribution:
     """A subclass gives formulas for one point and one value of each parameter; this class deals with arrays."""
 
@@ -69,6 +78,27 @@ class Distribution:
 
     def __repr__(self) -> str:
         return f"{type(self).__name__}({', '.join(map('{}={}'.format, self._names, self._values))})"
+
+    def expect(self, f: Callable[[Any], Numbers]) -> Any:
+        """E f(X), as an exact sum or an `integral` or a `series`. `f` is given exact values, one at a time.
+
+        Outside a claim the result is rounded to floats.
+        """
+        if current().options.mode is Mode.IDLE and not has_exact(self._values):
+            with Evaluation(Options(precision=FIRST_PRECISION)), careful():
+                return _rounded(self._expect_for_all(f, [as_exact(x, Floats.BINARY) for x in self._values]))
+        return self._expect_for_all(f, [as_exact(x) for x in self._values])
+
+    def _expect_for_all(self, f: Callable[[Any], Numbers], parameters: list[Any]) -> Any:
+        if not any(np.ndim(parameter) for parameter in parameters):
+            return type(self)(*parameters)._expect(f)
+        laws = np.broadcast(*map(entries, parameters))
+        results = np.stack([type(self)(*each_law)._expect(f) for each_law in laws])
+        return results.reshape(laws.shape + results.shape[1:])
+
+    def _expect(self, f: Callable[[Any], Numbers]) -> Any:
+        """For one exact value of each parameter."""
+        raise NotImplementedError
 
     def _apply(
         self, formula: Callable[..., Scalar], x: Numbers, in_floats: Callable[..., Array] | None = None
@@ -161,6 +191,15 @@ class Discrete(Distribution):
             return self._masses_in_turn(entries(k), exactly)
         return self._apply(exactly, k, in_floats)
 
+    def _expect(self, f: Callable[[Any], Numbers]) -> Any:
+        if isinstance(self.variance, Real) and self.variance.sign() == 0:  # f need be defined only at the one value.
+            return as_exact(f(as_number(as_index(self.mean))))
+        return self._sum(lambda k: as_exact(f(k)))
+
+    def _sum(self, f: Callable[[Any], Any]) -> Any:
+        """Of f(k)·P(X = k)."""
+        return series(lambda k: self.pmf(k) * f(k))
+
     def _masses_in_turn(self, counts: Array, mass: Callable[..., Scalar]) -> Array:
         """Where a count is one more than the last, its mass takes one multiplication."""
         masses: list[Number] = []
@@ -249,6 +288,10 @@ class Binomial(Discrete):
         is_known = isinstance(odds, Real) and odds.is_known
         return (lambda k: (n - k) / (k + 1) * odds) if is_known else None
 
+    def _sum(self, f: Callable[[Any], Any]) -> Any:
+        counts = arange(as_index(self._values[0]) + 1)
+        return sum(mass * f(k) for k, mass in zip(counts, self.pmf(counts), strict=True))
+
     def _has_mass(self, k: Scalar, *parameters: Scalar) -> bool:
         return (k >= 0) & (k <= parameters[0]) & (k == np.floor(k))
 
@@ -311,6 +354,11 @@ class Normal(Continuous):
         mean, std = parameters
         return np.exp(-(((x - mean) / std) ** 2) / 2) / (std * np.sqrt(2 * (pi if has_exact(x) else np.pi)))
 
+    def _expect(self, f: Callable[[Any], Numbers]) -> Any:
+        mean, std = self._values
+        weighted = integral(lambda z: as_exact(f(mean + std * z)) * np.exp(-z * z / 2), -np.inf, np.inf)
+        return weighted / np.sqrt(2 * as_exact(pi))
+
     def _is_inside(self, x: Scalar, *parameters: Scalar) -> bool:
         return True
 
@@ -361,6 +409,10 @@ class Beta(Continuous):
             lambda: [special.gammaln(a + b), -special.gammaln(a), -special.gammaln(b)],
         )
 
+    def _expect(self, f: Callable[[Any], Numbers]) -> Any:
+        i, j = self._values[0] - 1, self._values[1] - 1
+        return integral(lambda x: as_exact(f(x)) * (x**i * (1 - x) ** j), 0, 1) / special.beta(*self._values)
+
     def _is_inside(self, x: Scalar, *parameters: Scalar) -> bool:
         return (x > 0) & (x < 1)
 
@@ -382,6 +434,11 @@ class Gamma(Continuous):
         if x == 0 and shape < 1:
             return _infinity_like(x)
         return _gamma_kernel(x / scale, shape - 1) / scale if _is_size(x) else 0
+
+    def _expect(self, f: Callable[[Any], Numbers]) -> Any:
+        shape, scale = self._values
+        weighted = integral(lambda t: as_exact(f(scale * t)) * (t ** (shape - 1) * np.exp(-t)), 0, np.inf)
+        return weighted * special.rgamma(shape)
 
     def _is_inside(self, x: Scalar, *parameters: Scalar) -> bool:
         return x > 0

@@ -20,6 +20,7 @@ from identities.arithmetic.linalg.matrices import (
     identity,
     is_continued,
     on_matrices,
+    real_form,
     require_square,
     to_complex_flint,
     to_flint,
@@ -135,11 +136,12 @@ def matrix_power(a: Array, n: object) -> Array:
 
 def _independent_columns(a: Array) -> list[int] | None:
     """Columns that span the rest, or None unless the matrix is rational."""
-    matrix = as_rational_matrix(a)
+    matrix = as_rational_matrix(real_form(a))
     if matrix is None:
         return None
     reduced, rank = matrix.rref()
-    return [next(j for j, x in enumerate(row) if x != 0) for row in reduced.tolist()[:rank]]
+    pivots = [next(j for j, x in enumerate(row) if x != 0) for row in reduced.tolist()[:rank]]
+    return pivots if matrix.ncols() == a.shape[1] else [j // 2 for j in pivots[::2]]
 
 
 @on_matrices

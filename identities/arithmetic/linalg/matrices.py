@@ -5,12 +5,12 @@ from collections.abc import Callable
 from typing import Any, Concatenate, ParamSpec, TypeAlias, TypeVar
 
 import numpy as np
-from flint import acb, acb_mat, arb_mat, fmpq, fmpq_mat
+from flint import acb, acb_mat, arb, arb_mat, fmpq, fmpq_mat
 
 from identities.annotations import Array
 from identities.arithmetic.arrays import as_exact, each, entries, wrap
 from identities.arithmetic.evaluation import current
-from identities.arithmetic.numbers import UNKNOWN, ZERO, Dual, Number, Real, Undefined, metered
+from identities.arithmetic.numbers import UNKNOWN, ZERO, Complex, Dual, Number, Real, Undefined, metered
 from identities.errors import StatementError
 
 FlintMatrix: TypeAlias = fmpq_mat | arb_mat | acb_mat
@@ -45,6 +45,21 @@ def identity(n: int) -> Array:
 
 def adjoint(a: Array) -> Array:
     return a.conj().T
+
+
+def frobenius(matrix: acb_mat) -> arb:
+    """An upper bound on that norm."""
+    return sum((x.abs_upper() ** 2 for x in matrix.entries()), arb(0)).upper().sqrt()
+
+
+def real_form(a: Array) -> Array:
+    """A complex matrix with [[x, −y], [y, x]] for each entry x + iy. A real one stays as it is."""
+    if type(highest(a)) is not Complex:
+        return a
+    form = np.empty((2 * a.shape[0], 2 * a.shape[1]), dtype=object)
+    form[::2, ::2] = form[1::2, 1::2] = entries(a.real)
+    form[1::2, ::2], form[::2, 1::2] = entries(a.imag), entries(-a.imag)
+    return wrap(form)
 
 
 def as_rational_matrix(a: Array) -> fmpq_mat | None:
@@ -92,15 +107,18 @@ def on_matrices(
     def stacked(given: object, /, *args: Parameters.args, **kwargs: Parameters.kwargs) -> Any:
         a = as_exact(given)
         if a.ndim < 2:
-            raise StatementError(f"np.linalg.{function.__name__.lstrip('_')} needs a matrix, not the shape {a.shape}.")
+            raise StatementError(f"{function.__name__.lstrip('_')} needs a matrix, not the shape {a.shape}.")
         if a.ndim == 2:
             return function(a, *args, **kwargs)
-        return np.stack([stacked(matrix, *args, **kwargs) for matrix in a])
+        results = [stacked(matrix, *args, **kwargs) for matrix in a]
+        if results and isinstance(results[0], tuple):
+            return type(results[0])(*map(np.stack, zip(*results, strict=True)))
+        return np.stack(results)
 
     return stacked
 
 
 def require_square(a: Array) -> int:
     if a.shape[0] != a.shape[1]:
-        raise StatementError(f"np.linalg needs a square matrix here, not the shape {a.shape}.")
+        raise StatementError(f"A square matrix is needed here, not the shape {a.shape}.")
     return len(a)

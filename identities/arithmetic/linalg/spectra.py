@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Callable
-from typing import Literal, NamedTuple, NoReturn
+from typing import Literal
 
 import numpy as np
 from flint import acb_mat, arb, fmpq, fmpz_mat
@@ -16,52 +16,49 @@ from identities.arithmetic.linalg.matrices import (
     adjoint,
     as_rational_matrix,
     beyond_reach,
+    frobenius,
     highest,
     identity,
     is_continued,
     on_matrices,
+    real_form,
     require_square,
     to_complex_flint,
     values_and_slopes,
 )
 from identities.arithmetic.numbers import ONE, UNKNOWN, Complex, Dual, Number, Real, Undefined
-from identities.errors import StatementError, unsupported
 
-_EIGEN_WORK_PER_ENTRY = 30
+EIGEN_WORK_PER_ENTRY = 30
 _ISOLATING_RADIUS = 0.25
 """A narrower ball comes near at most one integer."""
-
-
-def _frobenius(matrix: acb_mat) -> arb:
-    return sum((x.abs_upper() ** 2 for x in matrix.entries()), arb(0)).upper().sqrt()
 
 
 def _enclose(a: Array) -> list[Real]:
     """Kahan's residual bound: in order, each eigenvalue is within √2 ‖AQ − QD‖ ‖Q⁻¹‖ of its entry of the diagonal D."""
     n, matrix = len(a), to_complex_flint(a)
-    current().meter.spend_at_precision(n**3 + _EIGEN_WORK_PER_ENTRY * n**2)
+    current().meter.spend_at_precision(n**3 + EIGEN_WORK_PER_ENTRY * n**2)
     if not all(x.is_finite() for x in matrix.entries()):
         return [UNKNOWN] * n
     values, vectors = matrix.mid().eig(right=True, algorithm="approx")
     centres, vectors = [x.real.mid() for x in values], vectors.mid()
     diagonal = acb_mat(n, n, [centres[i] if i == j else 0 for i in range(n) for j in range(n)])
-    radius = 2 * _frobenius(matrix * vectors - vectors * diagonal) * _frobenius(vectors.inv(nonstop=True))
+    radius = 2 * frobenius(matrix * vectors - vectors * diagonal) * frobenius(vectors.inv(nonstop=True))
     return [Real(centre + arb(0, radius)) for centre in sorted(centres)] if radius.is_finite() else [UNKNOWN] * n
 
 
 def _rational_where_possible(a: Array, eigenvalues: list[Real]) -> list[Real]:
     """A rational eigenvalue is a multiple of 1/(the common denominator), and an exact rank confirms it."""
-    matrix = as_rational_matrix(a)
+    matrix = as_rational_matrix(real_form(a))
     if matrix is None:
         return eigenvalues
     integers, denominator = matrix.numer_denom()
     if not all(x.real_ball.rad() * denominator < _ISOLATING_RADIUS for x in eigenvalues):
         return eigenvalues
-    n, unit = len(a), fmpz_mat(np.eye(len(a), dtype=int).tolist())
+    n, unit = matrix.nrows(), fmpz_mat(np.eye(matrix.nrows(), dtype=int).tolist())
     nearby = [(x.real_ball * denominator).unique_fmpz() for x in eigenvalues]
     result = []
     for k, eigenvalue in zip(nearby, eigenvalues, strict=True):
-        if k is not None and n - (integers - unit * k).rank() == nearby.count(k):
+        if k is not None and n - (integers - unit * k).rank() == nearby.count(k) * n // len(a):
             result.append(Real(fmpq(k, denominator)))
         else:
             result.append(eigenvalue)
@@ -78,11 +75,16 @@ def _with_slopes(top: Dual, a: Array) -> Array:
     return each(top.join, values, rates)
 
 
+def as_hermitian(a: Array, UPLO: Literal["L", "U"]) -> Array:
+    """From its lower or its upper triangle."""
+    require_square(a)
+    strict = np.tril(a, -1) if UPLO == "L" else np.triu(a, 1)
+    return as_exact(strict + strict.conj().T + np.diag(np.diag(a).real))
+
+
 @on_matrices
 def eigvalsh(a: Array, UPLO: Literal["L", "U"] = "L") -> Array:
-    n = require_square(a)
-    strict = np.tril(a, -1) if UPLO == "L" else np.triu(a, 1)
-    hermitian = as_exact(strict + strict.conj().T + np.diag(np.diag(a).real))
+    n, hermitian = len(a), as_hermitian(a, UPLO)
     top = highest(hermitian)
     if type(top) is Dual:
         return _with_slopes(top, hermitian)
@@ -97,35 +99,7 @@ def svdvals(a: Array) -> Array:
     return np.sqrt(eigvalsh(star @ a if a.shape[0] >= a.shape[1] else a @ star))[::-1]
 
 
-class _Vectors:
-    """Stands for eigenvectors or singular vectors, which are not unique and so have no enclosure."""
-
-    def _refuse(self, *args: object, **kwargs: object) -> NoReturn:
-        raise StatementError(unsupported("Computing eigenvectors or singular vectors"))
-
-    __getattr__ = __getitem__ = __array_ufunc__ = __array_function__ = __matmul__ = __mul__ = _refuse
-
-
-class Svd(NamedTuple):
-    U: _Vectors
-    S: Array
-    Vh: _Vectors
-
-
-class Eigh(NamedTuple):
-    eigenvalues: Array
-    eigenvectors: _Vectors
-
-
-def svd(a: object, full_matrices: bool = True, compute_uv: bool = True, hermitian: bool = False) -> Svd | Array:
-    if hermitian:
-        raise StatementError(unsupported("np.linalg.svd with hermitian=True"))
-    return Svd(_Vectors(), svdvals(a), _Vectors()) if compute_uv else svdvals(a)
-
-
 ROUTINES: dict[Callable[..., object], Callable[..., object]] = {
     np.linalg.eigvalsh: eigvalsh,
-    np.linalg.eigh: lambda a, UPLO="L": Eigh(eigvalsh(a, UPLO), _Vectors()),
-    np.linalg.svd: svd,
     np.linalg.svdvals: svdvals,
 }

@@ -13,8 +13,10 @@ import numpy as np
 
 from identities.arithmetic.calculus.derivatives import derivative
 from identities.arithmetic.calculus.integrals import integral
+from identities.arithmetic.calculus.sums import series
 from identities.arithmetic.conversion import Written, as_number
 from identities.arithmetic.evaluation import check_length, current
+from identities.arithmetic.functions.distributions import Distribution
 from identities.arithmetic.numbers import ONE, ZERO, Complex, Infinity, Number, Real, without_slopes
 from identities.arithmetic.source.blurring import blurring_sum
 from identities.arithmetic.source.contents import Contents, contents
@@ -24,7 +26,7 @@ from identities.arithmetic.source.written import Operation, as_plain, both_ways,
 _STEPS_PER_WORK = 8
 """Of a loop over a range."""
 
-_TAKING_A_FUNCTION = (map, filter, functools.reduce, itertools.starmap, derivative, integral)
+_TAKING_A_FUNCTION = (map, filter, functools.reduce, itertools.starmap, derivative, integral, series)
 _TAKING_A_KEY = (sorted, min, max)
 
 
@@ -32,7 +34,8 @@ def builtin_stand_in(function: Any, callee: Callable[[object], object]) -> Any:
     """`callee` gives the stand-in for a function that this one is to call."""
     if not isinstance(function, type) and not inspect.isroutine(function):
         return function
-    if any(function is known for known in _TAKING_A_FUNCTION):
+    is_expect = getattr(function, "__func__", None) is Distribution.expect
+    if is_expect or any(function is known for known in _TAKING_A_FUNCTION):
         return functools.partial(_call_with_function, function, callee)
     if any(function is known for known in _TAKING_A_KEY):
         return lambda *args, key=None, **kwargs: function(*args, key=key and callee(key), **kwargs)

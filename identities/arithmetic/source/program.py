@@ -20,6 +20,7 @@ from identities.arithmetic.source.ownership import Owner, owner_of_module
 from identities.arithmetic.source.recompiling import codes_in, recompiled
 from identities.arithmetic.source.sourceless import StandIns
 from identities.arithmetic.source.written import as_plain, is_exact_code
+from identities.arithmetic.under_test import calling_through
 
 _CACHED_FUNCTION = type(functools.cache(id))
 _LASTING = (np.ufunc, type(np.sum), FunctionType, type)
@@ -47,18 +48,24 @@ class Program:
         self._classes: set[type] = set()
         self._library_callees = dict(replacements)
         self._caches: dict[object, Callable[..., object]] = {}
+        self._depth = 0
+        """`accurate` runs the claim inside itself."""
         self._stand_ins = StandIns(self.callee)
 
     @contextmanager
     def running(self) -> Iterator[None]:
         """The block in which to call the claim, and to use up what it yields."""
-        self._caches = {}
+        outer_caches, self._caches = self._caches, {}
         token = is_exact_code.set(True)
+        self._depth += 1
         try:
             self._install(is_exact=True)
-            yield
+            with calling_through(self.untouched):
+                yield
         finally:
-            self._install(is_exact=False)
+            self._depth -= 1
+            self._caches = outer_caches
+            self._install(is_exact=self._depth > 0)
             is_exact_code.reset(token)
 
     def call(self, arguments: Mapping[str, object]) -> object:
@@ -77,12 +84,13 @@ class Program:
 
     def untouched(self, function: Callable[..., object], *args: object, **kwargs: object) -> Any:
         """Call floating-point code, with the floats of the written numbers and all the user's code as it was."""
+        was_exact = is_exact_code.get()
         token = is_exact_code.set(False)
         try:
             self._install(is_exact=False)
             return function(*map(as_plain, args), **{name: as_plain(x) for name, x in kwargs.items()})
         finally:
-            self._install(is_exact=True)
+            self._install(is_exact=was_exact)
             is_exact_code.reset(token)
 
     def _owner(self, thing: object) -> Owner:
@@ -145,7 +153,7 @@ class Program:
         """What exact code calls in place of `function`."""
         if type(function) is FunctionType and self._is_local(function):
             return function
-        if type(function) is MethodType and is_engine(function.__module__ or ""):
+        if type(function) is MethodType and is_engine(function.__module__ or "") and function.__name__ != "expect":
             return function
         is_lasting = isinstance(function, _LASTING) or (
             isinstance(function, BuiltinMethodType) and bool(function.__module__)

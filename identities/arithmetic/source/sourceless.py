@@ -11,7 +11,7 @@ import numpy as np
 
 from identities.arithmetic.source.recompiling import codes_in
 
-_PROXIED_MODULES = {"numpy", "numpy.linalg", "scipy", "scipy.special", "math", "cmath"}
+_PROXIED_MODULES = {"numpy", "numpy.fft", "numpy.linalg", "scipy.linalg", "scipy", "scipy.special", "math", "cmath"}
 
 
 class _Module:

@@ -6,9 +6,12 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
+from flint import arb
 
 from identities.arithmetic.comparison import Ordered, agree, agree_next_to_one, are_alike, as_ordered, certain_order
 from identities.arithmetic.evaluation import current
+from identities.arithmetic.float_types import DOUBLE
+from identities.arithmetic.functions.primitive import complex_ball
 from identities.arithmetic.numbers import LARGEST_DOUBLE, Complex, Infinity, Number, Real, Undefined, without_slopes
 from identities.relations.comparisons import Comparison, Relation, Tolerance
 
@@ -84,9 +87,17 @@ def _assess_close(computed: Number, exact: Number, tolerance: Tolerance) -> Asse
     if type(error) is not Real:
         return GROSS_VIOLATION
     standing, evaluation = _standing(Comparison.AT_MOST, error, allowance), current()
-    if standing is Standing.AGREES and evaluation.is_first_try and not evaluation.findings.float_entered_at:
+    if standing is Standing.AGREES and not evaluation.findings.float_entered_at and _may_hide_digits(error):
         standing = Standing.FAINT  # What cancellation hides at this precision may still be a double of full accuracy.
     return Assessment(standing, 1.0 if error.sign() == 0 else _margin(error, allowance))
+
+
+def _may_hide_digits(error: Real) -> bool:
+    """`floating` lowers the bar for agreement, but its result is taken as it is here, and blurs nothing."""
+    evaluation = current()
+    if evaluation.is_first_try or not evaluation.findings.type_under_test or evaluation.findings.integrated:
+        return evaluation.is_first_try
+    return not error.real_ball.rad() < DOUBLE.smallest_normal
 
 
 def _assess_complex(a: Number, b: Number) -> Assessment:
@@ -119,6 +130,23 @@ def assess_element(relation: Relation, a: Number, b: Number) -> Assessment:
     return Assessment(_standing(comparison, smaller, larger), margin if comparison.is_inequality else -abs(margin))
 
 
+def _agreeing_in_norm(relation: Relation, elements: list[tuple[int, ...]]) -> list[tuple[int, ...]]:
+    """The result of `floating` is known relative to its largest entry, so a small entry is judged next to that too."""
+    if not elements:
+        return []
+    sides = [[complex_ball(without_slopes(x)) for x in side.flat] for side in (relation.left, relation.right)]
+    size = max((ball.abs_lower() for side in sides for ball in side if ball is not None), default=arb(0))
+    if any(all(ball is not None and ball.is_zero() for ball in side) for side in sides):  # It is a residual.
+        size = size.max(arb(current().findings.largest_under_test))
+    widest = size * arb(2) ** -current().agreement
+
+    def is_narrow(x: Number) -> bool:
+        ball = complex_ball(without_slopes(x))
+        return ball is not None and ball.rad() <= widest
+
+    return [at for at in elements if is_narrow(relation.left[at]) and is_narrow(relation.right[at])]
+
+
 def assess(relation: Relation) -> WorstElement | None:
     """None for empty arrays."""
     assessed = {
@@ -127,5 +155,9 @@ def assess(relation: Relation) -> WorstElement | None:
     }
     if not assessed:
         return None
+    if current().findings.type_under_test and not (relation.tolerance or relation.comparison.is_strict):
+        open_ones = [at for at in assessed if assessed[at].standing.is_unsettled]
+        for at in _agreeing_in_norm(relation, open_ones):
+            assessed[at] = Assessment(Standing.AGREES, 0.0)
     worst = max(assessed, key=lambda at: assessed[at].severity)
     return WorstElement(assessed[worst], relation, worst)

@@ -2,12 +2,12 @@
 
 import contextlib
 import enum
+import itertools
 import math
 import time
 import traceback
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
-from typing import TypeAlias
 
 import hypothesis
 import numpy as np
@@ -15,7 +15,7 @@ from hypothesis.errors import UnsatisfiedAssumption
 
 from identities.arithmetic.arrays import entries, has_exact
 from identities.arithmetic.calculus import bounding
-from identities.arithmetic.callers import package_of
+from identities.arithmetic.callers import module_of, package_of
 from identities.arithmetic.evaluation import FIRST_PRECISION, MAX_WORK, Evaluation, Findings, Meter, Mode, Options
 from identities.arithmetic.numbers import Infinity, Undefined, without_slopes
 from identities.arithmetic.source.program import Program
@@ -31,10 +31,14 @@ from identities.checking.claims.outcomes import (
     UsedUndefined,
 )
 from identities.checking.claims.parts import Part, parts
+from identities.checking.claims.sensitivity import Arguments, Sensitivity
 from identities.checking.exceptions import FLOATING_POINT_LIBRARIES, as_failure, where_raised
 from identities.checking.watchdog import interruptible
+from identities.domains.space import Space
 from identities.errors import (
     Exhausted,
+    Interruption,
+    NotANumber,
     NotDefined,
     Overdue,
     Rejected,
@@ -43,8 +47,8 @@ from identities.errors import (
     Unsettled,
     handed_to_floating_point,
 )
+from identities.relations.accuracy import surrounded_by
 from identities.relations.comparisons import Comparison, Premise, Relation, assume
-from identities.statements import Statement
 
 PRECISIONS = (FIRST_PRECISION, 4 * FIRST_PRECISION, 16 * FIRST_PRECISION)
 """Bits, tried in turn."""
@@ -63,17 +67,19 @@ _MODERATE = 30
 """Sampling is trusted to refute only at inputs within this factor of 1, since others may make a peak narrow."""
 
 _OBSTACLES = {Standing.FAINT: Obstacle.FAINT, Standing.TIED: Obstacle.TIE, Standing.OPEN: Obstacle.WIDE}
+_TESTING_MODULES = ("numpy.testing", "_pytest.python_api", "_pytest.approx")
+_NOT_WITH_EXACT_VALUES = (
+    "an assertion with a tolerance was handed an exact value. For mathematics, return equal(a, b). "
+    "For floating-point code, return accurate(floating(f)(x), exact)."
+)
 _TOO_CLOSE = "a comparison in the claim is too close to call"
-
-Arguments: TypeAlias = Callable[[], dict[str, object]]
-"""Builds the exact arguments anew, since a claim may change its arrays."""
 
 
 class Care(enum.Enum):
     """How hard the judge looks at an input."""
 
     QUICK = enum.auto()
-    """It trusts estimated integrals, so its word is not final."""
+    """It trusts estimated integrals, and tries few moves for `accurate`, so its word is not final."""
     ROUTINE = enum.auto()
     """It is quick if that shows the claim to hold, and else takes the usual care."""
     USUAL = enum.auto()
@@ -82,17 +88,26 @@ class Care(enum.Enum):
 
 
 class Judge:
-    def __init__(self, statement: Statement, fixtures: Mapping[str, object], effort: float) -> None:
+    def __init__(self, space: Space, fixtures: Mapping[str, object], effort: float) -> None:
         self.fixtures = fixtures
         self.most_premises = 0
         """The most calls of `assume` at any input so far."""
+        self._space = space
         self._seconds = SECONDS_PER_INPUT * max(effort, 1)
-        self._program = Program(statement.function, {hypothesis.assume: _assume})
+        self._program = Program(space.statement.function, {hypothesis.assume: _assume})
 
-    def call(self, arguments: Mapping[str, object]) -> list[Part]:
+    def call(self, arguments: Arguments, most_parts: int | None = None) -> list[Part]:
         """Run the claim on exact arguments, inside an evaluation."""
+        with surrounded_by(Sensitivity(self._space, arguments, self._run, bounding.is_careful())):
+            return self._run(arguments(), most_parts)
+
+    def _run(self, arguments: Mapping[str, object], most_parts: int | None = None) -> list[Part]:
         with self._program.running():
-            return list(parts(self._program.call({**self.fixtures, **arguments})))
+            return list(itertools.islice(parts(self._program.call({**self.fixtures, **arguments})), most_parts))
+
+    def check_arguments(self, arguments: Arguments) -> None:
+        with Evaluation(Options(Mode.JUDGE, FIRST_PRECISION)), contextlib.suppress(Interruption):
+            arguments()
 
     def meter(self, max_work: int = MAX_WORK) -> Meter:
         """For one evaluation, which begins now."""
@@ -102,7 +117,8 @@ class Judge:
         """Raise the precision until the input is settled."""
         if care is Care.ROUTINE:
             quick = self(arguments, Care.QUICK, max_work)
-            if quick.status is Status.HOLDS or quick.obstacle is Obstacle.LIMIT or not quick.estimated:
+            is_final = not (quick.estimated or (quick.tests_accuracy and quick.status is Status.VIOLATED))
+            if quick.status is Status.HOLDS or quick.obstacle is Obstacle.LIMIT or is_final:
                 return quick
             return self(arguments, Care.USUAL, max_work)
         work, agreeing = 0, None
@@ -122,10 +138,16 @@ class Judge:
             outcome = agreeing
         return replace(outcome, work=work)
 
-    def rerun(self, arguments: Arguments, outcome: Outcome) -> None:
-        """Run the claim just once more where it had this outcome, for what it does on the way."""
-        with bounding.careful(False), contextlib.suppress(StatementError):
-            self._once(arguments, Options(Mode.JUDGE, outcome.precision), MAX_WORK)
+    def rerun(self, arguments: Arguments, outcome: Outcome) -> Exception | None:
+        """Run the claim once more, just as far as the failure that it had. Returns what it raises."""
+        position = getattr(outcome.failure, "position", None)
+        with Evaluation(Options(Mode.JUDGE, outcome.precision), self.meter()), contextlib.suppress(Interruption):
+            try:
+                with interruptible():
+                    self.call(arguments, position and position.part + 1)
+            except Exception as error:
+                return error
+        return None
 
     def _on_every_path(self, arguments: Arguments, precision: int, max_work: int) -> Outcome:
         """A violation that comes after close comparisons stands only if it does however they come out."""
@@ -153,7 +175,7 @@ class Judge:
             findings = evaluation.findings
             try:
                 with interruptible():
-                    outcome = self._decide(self.call(arguments()), findings)
+                    outcome = self._decide(self.call(arguments), findings)
             except (Rejected, UnsatisfiedAssumption):
                 outcome = Outcome(Status.REJECTED)
             except Unsettled as error:
@@ -181,6 +203,10 @@ class Judge:
             has_hazard_in_floats=findings.has_hazard_in_floats,
             guesses=findings.guesses,
             sampled=findings.sampled,
+            summed=findings.summed,
+            premises=findings.premises,
+            tests_accuracy=findings.accuracy_type is not None,
+            float_type=findings.type_under_test or findings.accuracy_type,
             estimated=findings.estimated,
             inexact_at=findings.float_code_at or findings.float_entered_at,
             work=evaluation.meter.work + _CALL_WORK,
@@ -253,16 +279,21 @@ def _sides_fail(worst: WorstElement, part: int, count: int) -> SidesFail:
     if not {type(left), type(right)} & {Undefined, Infinity}:
         gap = abs(left - right)
         allowance = relation.tolerance.allowance(right) if relation.tolerance else None
-    return SidesFail(Position(part, count, worst.element), relation.comparison, left, right, gap, allowance)
+    return SidesFail(
+        Position(part, count, worst.element), relation.comparison, left, right, gap, allowance, relation.accuracy
+    )
 
 
 def _failure_of(error: Exception) -> Failure:
     """Raises `StatementError` instead if the exception shows that exact values were used wrongly."""
     if isinstance(error, NotDefined):
-        return UsedUndefined(str(error))
+        return UsedUndefined(str(error), isinstance(error, NotANumber))
     where = where_raised(error)
     for frame, _ in traceback.walk_tb(error.__traceback__):
-        if package_of(frame) in FLOATING_POINT_LIBRARIES and has_exact(list(frame.f_locals.values())):
+        if module_of(frame).startswith(_TESTING_MODULES) and has_exact(list(frame.f_locals.values())):
+            if not isinstance(error, AssertionError):
+                raise StatementError(f"At {where}, {_NOT_WITH_EXACT_VALUES}") from error
+        elif package_of(frame) in FLOATING_POINT_LIBRARIES and has_exact(list(frame.f_locals.values())):
             raise StatementError(f"At {where}, {handed_to_floating_point(package_of(frame))}") from error
     if isinstance(error, IndexError) and "used as indices must be of integer" in str(error):
         raise StatementError(f"At {where}, exact integers index a plain array: add .astype(int) to them.") from error

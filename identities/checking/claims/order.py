@@ -1,59 +1,48 @@
 """The order in which a claim's inputs are tried: pinned ones, random ones, then all of them or a search."""
 
-import functools
 import itertools
 import math
 import time
-from collections import Counter
-from collections.abc import Hashable, Mapping, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from random import Random
 
-from hypothesis.reporting import with_reporter
-
 from identities.arithmetic.evaluation import MAX_WORK
-from identities.checking.claims.gaps import GapFinder, Judged
-from identities.checking.claims.judge import Arguments, Care, Judge
-from identities.checking.claims.outcomes import (
-    ClaimRecord,
-    Doubt,
-    Gap,
-    Outcome,
-    Refutation,
-    Status,
-    Survey,
-    UnsettledInput,
-    failure_kind,
-)
+from identities.checking.claims.counterexample import Refinement
+from identities.checking.claims.gaps import GapFinder
+from identities.checking.claims.judge import Care, Judge
+from identities.checking.claims.outcomes import ClaimRecord, Doubt, Obstacle, Outcome, Refutation, Status, Survey
+from identities.checking.claims.replay import Audience, replayed
+from identities.checking.claims.trials import Refuted, Trials
 from identities.checking.claims.verdict import doubt_about, is_mostly_unsettled, lack_of_evidence, survey
-from identities.checking.exceptions import ONLY_UNDER_GIVEN
 from identities.checking.inputs import Inputs
 from identities.checking.premises.steering import Steering
 from identities.checking.search.explorer import Explorer
 from identities.checking.search.margins import Probe
-from identities.checking.search.shrinking import Shrinker
 from identities.checking.search.stages import search
 from identities.checking.watchdog import watching
 from identities.domains.cells import FAR, Regime
-from identities.domains.held import choices_at
+from identities.domains.choices import DEFAULT_SIZES, LARGE_SIZES
+from identities.domains.drawing import draw_for_floats
 from identities.domains.points import Point, key
+from identities.domains.scales import REGIME_CYCLE
 from identities.domains.space import Space
-from identities.domains.values import Values, admit, as_decimals, values_at
-from identities.errors import Interruption, StatementError
+from identities.domains.values import Values, values_at
+from identities.errors import StatementError
 from identities.private.conjecture import TestContext
 from identities.relations.comparisons import Comparison
 
 ATTEMPTS_PER_DRAW = 30
 """For a premise that rejects most inputs."""
 MAX_ENUMERATED = 20_000
-SHRINK_WORK = 800_000
 
 # Budgets count work, so that a seed repeats. These limits catch what that count misses, such as slow outside code.
 DRAW_SECONDS = 30
 ENUMERATION_SECONDS = 40
 SEARCH_SECONDS = 10
-SHRINK_SECONDS = 10
 GAP_SECONDS = 20
+LARGE_SIZE_SECONDS = 1.5
+"""A size that takes longer than this for one input is the last."""
 
 _UNSTEERED_DRAWS, _NARROW = 32, 0.4
 """If under this share of the first inputs meet the premises, later ones are steered into them."""
@@ -70,19 +59,7 @@ _COSTLY_WORK = 30_000
 _TRIAL_PROBES = 3
 _MAX_INTEGER_IN_FLOATS = 10**6
 """Larger integers soon outgrow a double, so the search runs on balls."""
-_PLAIN_TO_SEE = 1e-4
-"""Shrinking keeps a violation's margin this large, or half as large as it was."""
-_SHRINK_WORK_PER_COORDINATE = 3
-
-
-@dataclass
-class _Refuted(Interruption):
-    """Ends the check, from wherever the search has got to."""
-
-    outcome: Outcome
-    values: Values
-    point: Point | None = None
-    """None for a pinned input, which is not shrunk."""
+_LEAST_PER_LARGE_SIZE, _MOST_PER_LARGE_SIZE, _WORK_PER_LARGE_SIZE = 3, 16, 100_000
 
 
 class ClaimCheck:
@@ -98,31 +75,31 @@ class ClaimCheck:
         self._needed = math.ceil(max_examples * effort / 2)
         """Distinct inputs at which it must, for a verdict."""
         self._context = TestContext()
-        self._events: Counter[str] = Counter()
-        self._judge = Judge(space.statement, fixtures, effort)
+        self._judge = Judge(space, fixtures, effort)
+        self._trials = Trials(space, self._judge, self._context)
         self._steering = Steering(space, self._judge, random)
-        self._outcomes: list[Outcome] = []
-        self._seen: dict[Hashable, Judged] = {}
         self._probes = 0
         self._was_cut_short = False
-        self._pinned_doubt: Doubt | None = None
 
-    def run(self, first: Sequence[Values], last: Sequence[Values]) -> ClaimRecord:
+    def run(self, first: Sequence[Values], last: Sequence[Values], audience: Audience) -> ClaimRecord:
         """`first` and `last` are tried before and after the inputs that the check finds for itself."""
+        trials = self._trials
         conclusion: Survey | Refutation
         try:
             with watching(), self._context:
-                self._try_pinned(first)
+                trials.try_pinned(first)
                 conclusion = self._explore()
-                self._try_pinned(last)
-        except _Refuted as found:
-            conclusion = Refutation(found.values, found.outcome, choices=choices_at(found.point or {}))
+                if trials.extreme_failure:
+                    raise trials.extreme_failure
+                trials.try_pinned(last)
+            audience.forget_output()
+        except Refuted as found:
             with watching(), self._context:
-                if found.point is not None:
-                    conclusion = self._shrunk(found.point, conclusion)
-                conclusion = self._as_reported(self._with_notes(conclusion))
-        margins = [outcome.margin for outcome in self._outcomes if outcome.margin < math.inf]
-        return ClaimRecord(conclusion, margins, len(self._outcomes), self._probes, dict(self._events))
+                refinement = Refinement(self._space, self._judge, self._steering, self._random, self._effort)
+                refutation = refinement.run(found, only_extremes_failed=found is trials.extreme_failure)
+                conclusion = replayed(self._space, self._judge, refutation, audience)
+        margins = [outcome.margin for outcome in trials.outcomes if outcome.margin < math.inf]
+        return ClaimRecord(conclusion, margins, len(trials.outcomes), self._probes, dict(trials.events))
 
     def _deadline(self, seconds: float) -> float:
         return time.monotonic() + seconds * max(self._effort, 1)
@@ -132,52 +109,23 @@ class ClaimCheck:
         self._was_cut_short |= is_late
         return is_late
 
-    def _judged(self, arguments: Arguments, care: Care, max_work: int = MAX_WORK) -> Outcome:
-        """Judge an input, and count it."""
-        self._context.take_events()  # Those of the search do not count.
-        outcome = self._judge(arguments, care, max_work)
-        if self._context.has_targets:
-            raise StatementError(ONLY_UNDER_GIVEN)
-        self._events.update(self._context.take_events())
-        self._outcomes.append(outcome)
-        return outcome
-
-    def _try_pinned(self, examples: Sequence[Values]) -> None:
-        for values in examples:
-            outcome = self._judged(functools.partial(admit, self._space, values), Care.THOROUGH)
-            if outcome.status is Status.VIOLATED:
-                raise _Refuted(outcome, values)
-            if not any(values is example for example in self._space.statement.examples):
-                continue  # A saved counterexample may be out of date.
-            if outcome.status is Status.REJECTED:
-                given = ", ".join(f"{name}={value!r}" for name, value in values.items())
-                raise StatementError(f"assume() rejects @example({given}), so it checks nothing: mend it or remove it.")
-            if outcome.status is Status.UNSETTLED and self._pinned_doubt is None:
-                self._pinned_doubt = UnsettledInput(Gap.PINNED, values, outcome.explanation)
-
-    def _try(self, point: Point, care: Care = Care.USUAL, max_work: int = MAX_WORK) -> Outcome:
-        if known := self._seen.get(key(point)):
-            return known.outcome
-        outcome = self._judged(lambda: self._space.build(point), care, max_work)
-        self._seen[key(point)] = Judged(point, outcome)
-        if outcome.status is Status.VIOLATED:
-            raise _Refuted(outcome, values_at(self._space, point), point)
-        return outcome
-
     def _try_solved(self, point: Point, care: Care = Care.USUAL, max_work: int = MAX_WORK) -> Outcome:
-        return self._try(self._steering.solve(point) or point, care, max_work)
+        return self._trials.try_point(self._steering.solve(point) or point, care, max_work)
 
     def _explore(self) -> Survey:
         points = self._space.enumerate(round(MAX_ENUMERATED * max(self._effort, 1)))
         # Random inputs come first even in a finite domain, in case there is no time to reach its far end.
         is_small = points is not None and len(points) <= max(_FEW_INPUTS, self._wanted)
-        drawn = [] if is_small else self._draw(may_steer=points is None)
+        sample = [] if is_small else self._draw(may_steer=points is None)
+        is_exhaustive = False
         if points is None:
             self._search()
-        elif self._enumerate(points):
-            self._needed = 1
-            return self._survey([self._seen[key(point)].outcome for point in points], is_exhaustive=True)
-        return self._survey(drawn or [judged.outcome for judged in self._seen.values()], is_exhaustive=False)
+        elif (enumerated := self._enumerate(points)) is not None:
+            sample, is_exhaustive, self._needed = enumerated, True, 1
+        doubt = self._doubt(sample or [judged.outcome for judged in self._trials.seen.values()], is_exhaustive)
+        largest_size = self._try_large_sizes()
+        found = survey(self._trials.outcomes, is_exhaustive and not largest_size, self._was_cut_short, doubt)
+        return replace(found, largest_size=largest_size)
 
     def _draw(self, may_steer: bool) -> list[Outcome]:
         """Until the claim has held at the inputs wanted, or it is plain that most cannot be settled."""
@@ -186,15 +134,16 @@ class ClaimCheck:
         outcomes: list[Outcome] = []
         held = unsettled = dearest = 0
         for point, regime in itertools.islice(inputs, max(self._wanted, _UNSTEERED_DRAWS) * ATTEMPTS_PER_DRAW):
-            if may_steer and len(outcomes) >= _UNSTEERED_DRAWS and held + unsettled < _NARROW * len(outcomes):
+            is_narrow = len(outcomes) >= _UNSTEERED_DRAWS and held + unsettled < _NARROW * len(outcomes)
+            if may_steer and is_narrow and self._judge.most_premises:
                 self._steering.is_on = True
             # An extreme input that costs twice as much as any that was settled is most likely hopeless.
             is_moderate = regime.is_ordinary and all(abs(c.value) < FAR for c in self._space.coordinates(point))
             max_work = MAX_WORK if is_moderate else min(MAX_WORK, max(_WORK_IF_EXTREME, 2 * dearest))
             care = Care.THOROUGH if (held + unsettled) % _THOROUGH_EVERY == 0 else Care.ROUTINE
-            seen = len(self._seen)
+            seen = len(self._trials.seen)
             outcome = self._try_solved(self._steering.steered(point, regime), care, max_work)
-            if len(self._seen) > seen:  # Steering may come to the same few solutions again and again.
+            if len(self._trials.seen) > seen:  # Steering may come to the same few solutions again and again.
                 outcomes.append(outcome)
                 held += outcome.status is Status.HOLDS
                 unsettled += outcome.status is Status.UNSETTLED
@@ -207,21 +156,24 @@ class ClaimCheck:
             self._needed = 1
         return outcomes
 
-    def _enumerate(self, points: list[Point]) -> bool:
-        """Whether there was time for all of them."""
-        deadline = self._deadline(ENUMERATION_SECONDS)
+    def _enumerate(self, points: list[Point]) -> list[Outcome] | None:
+        """None if there was no time for all of them."""
+        deadline, outcomes = self._deadline(ENUMERATION_SECONDS), []
         for i, point in enumerate(points):
             if self._is_late(deadline):
-                return False
-            self._try(point, Care.THOROUGH if i < _FEW_INPUTS else Care.USUAL)
-        return True
+                return None
+            outcomes.append(self._trials.try_point(point, Care.THOROUGH if i < _FEW_INPUTS else Care.USUAL))
+        return outcomes
 
     def _search(self) -> None:
         if not self._space.domains:
             return
-        comparisons = frozenset().union(*(outcome.comparisons for outcome in self._outcomes))
+        outcomes = self._trials.outcomes
+        comparisons = frozenset().union(*(outcome.comparisons for outcome in outcomes))
+        if any(outcome.tests_accuracy for outcome in outcomes):  # It may be asserted, and not returned.
+            comparisons |= {Comparison.ACCURATE}
         are_integers_small = all(max(-r.lo, r.hi) <= _MAX_INTEGER_IN_FLOATS for r in self._space.ranges.values())
-        is_safe = are_integers_small and not any(outcome.has_hazard_in_floats for outcome in self._outcomes)
+        is_safe = are_integers_small and not any(outcome.has_hazard_in_floats for outcome in outcomes)
         is_safe &= not self._steering.has_equations  # Floats would miss them by rounding.
         effort = self._effort * (_EFFORT_WITH_EQUATIONS if self._steering.has_equations else 1)
         probe = Probe(self._judge, self._space, in_floats=is_safe and Comparison.CLOSE not in comparisons)
@@ -229,74 +181,63 @@ class ClaimCheck:
 
         def propose(point: Point) -> None:
             solved = self._steering.solve(point)
-            if solved is not None and key(solved) not in self._seen:
-                probe.charge_work(self._try(solved).work)
+            if solved is not None and key(solved) not in self._trials.seen:
+                probe.charge_work(self._trials.try_point(solved).work)
 
         try:
             drawn = [self._steering.draw(Regime.MODERATE) for _ in range(_TRIAL_PROBES)]
             trials = [self._steering.solve(point) or point for point in drawn]
             probe.choose_arithmetic(trials)
-            if sum(outcome.work for outcome in self._outcomes) < _COSTLY_WORK * len(self._outcomes):
+            if sum(outcome.work for outcome in outcomes) < _COSTLY_WORK * len(outcomes):
                 probe.set_price(trials)
-            search(Explorer(self._space, probe, self._steering, self._random, propose, deadline), comparisons, effort)
+            skips = self._trials.is_passed_over
+            explorer = Explorer(self._space, probe, self._steering, self._random, propose, deadline, skips)
+            search(explorer, comparisons, effort)
         finally:
             self._probes = probe.calls
         self._is_late(deadline)
 
-    def _survey(self, sample: Sequence[Outcome], is_exhaustive: bool) -> Survey:
-        has_held = any(outcome.status is Status.HOLDS for outcome in self._outcomes)
-        if has_held and not any(outcome.checked for outcome in self._outcomes):
+    def _doubt(self, sample: Sequence[Outcome], is_exhaustive: bool) -> Doubt | None:
+        outcomes, seen = self._trials.outcomes, self._trials.seen.values()
+        has_held = any(outcome.status is Status.HOLDS for outcome in outcomes)
+        if has_held and not any(outcome.checked for outcome in outcomes) and not self._trials.extreme_failure:
             name = self._space.statement.name
             raise StatementError(f"{name} checks nothing: return a relation such as equal(a, b), or a bool.")
-        unsettled = (judged for judged in self._seen.values() if judged.outcome.status is Status.UNSETTLED)
+        unsettled = (judged for judged in seen if judged.outcome.status is Status.UNSETTLED)
         first = next(((values_at(self._space, point), outcome.explanation) for point, outcome in unsettled), None)
-        distinct = [judged.outcome for judged in self._seen.values()]
-        doubt = self._pinned_doubt or doubt_about(sample, is_exhaustive, first)
-        doubt = doubt or lack_of_evidence(distinct, self._needed, self._was_cut_short)
-        if doubt is None:
-            doubt = GapFinder(self._space, self._try_solved, self._random, self._seen.values()).find(
-                self._deadline(GAP_SECONDS)
-            )
-        return survey(self._outcomes, is_exhaustive, self._was_cut_short, doubt)
+        return (
+            self._trials.pinned_doubt
+            or doubt_about(sample, is_exhaustive, first)
+            or lack_of_evidence([judged.outcome for judged in seen], self._needed, self._was_cut_short)
+            or GapFinder(self._space, self._try_solved, self._random, seen).find(self._deadline(GAP_SECONDS))
+        )
 
-    def _with_notes(self, found: Refutation) -> Refutation:
-        notes: list[object] = []
-        with TestContext(reports_notes=True), with_reporter(notes.append):
-            self._judge.rerun(functools.partial(admit, self._space, found.values), found.outcome)
-        return replace(found, notes=tuple(map(str, notes)))
+    def _try_large_sizes(self) -> int | None:
+        """Code often changes its algorithm for larger arrays. Returns the largest size at which the claim held."""
+        if not (self._space.undeclared_sizes and any(outcome.tests_accuracy for outcome in self._trials.outcomes)):
+            return None
+        largest, limit = None, self._space.widen(self._random.getrandbits(32))
+        for size in (size for size in LARGE_SIZES if size <= limit):
+            outcomes = self._try_size(size)
+            if any(outcome.status is Status.HOLDS for outcome in outcomes):
+                largest = size
+            if not outcomes or outcomes[-1].obstacle is Obstacle.LIMIT:
+                break
+        return largest
 
-    def _as_reported(self, found: Refutation) -> Refutation:
-        """With more digits for its doubles, if their short decimals would not be a counterexample."""
-        own = {name: x for name, x in found.values.items() if name in self._space.domains}
-        if all(as_decimals(x) is x for x in own.values()):
-            return found
-        decimals = {**found.values, **{name: as_decimals(x) for name, x in own.items()}}
-        try:
-            outcome = self._judge(functools.partial(admit, self._space, decimals), Care.QUICK)
-        except StatementError:
-            return replace(found, needs_all_digits=True)
-        return replace(found, needs_all_digits=outcome.status is not Status.VIOLATED)
-
-    def _shrunk(self, point: Point, found: Refutation) -> Refutation:
-        original = found.outcome
-        if not self._space.arguments or original.failure is None:
-            return found
-        deadline, work, kind = self._deadline(SHRINK_SECONDS), 0, failure_kind(original.failure)
-
-        def fails(candidate: Point) -> bool:
-            nonlocal work
-            outcome = self._judge(lambda: self._space.build(candidate), Care.QUICK)
-            work += outcome.work + _SHRINK_WORK_PER_COORDINATE * sum(box.size for box in candidate.values())
-            is_visible = outcome.margin <= max(original.margin / 2, -_PLAIN_TO_SEE)
-            return outcome.failure is not None and failure_kind(outcome.failure) == kind and is_visible
-
-        def is_spent() -> bool:
-            return work > SHRINK_WORK or time.monotonic() > deadline
-
-        simplest = Shrinker(self._space, point, fails, is_spent, self._steering.solve_simply).run(self._random)
-        if simplest is point:
-            return found
-        outcome = self._judge(lambda: self._space.build(simplest))
-        if outcome.status is not Status.VIOLATED:
-            return found
-        return Refutation(values_at(self._space, simplest), outcome, choices=choices_at(simplest))
+    def _try_size(self, size: int) -> list[Outcome]:
+        """Empty if it is too slow. Of several sizes, each in turn is large, and then all are."""
+        names = self._space.undeclared_sizes
+        choices = [dict.fromkeys(large, size) for large in (*([name] for name in names), names)]
+        outcomes: list[Outcome] = []
+        for i in range(math.ceil(_MOST_PER_LARGE_SIZE * self._effort)):
+            small = {name: self._random.randint(DEFAULT_SIZES.lo, DEFAULT_SIZES.hi) for name in names}
+            regime, deadline = REGIME_CYCLE[(i + 1) % len(REGIME_CYCLE)], self._deadline(LARGE_SIZE_SECONDS)
+            point = draw_for_floats(self._space, self._random, regime, small | choices[i % len(choices)])
+            outcomes.append(self._try_solved(point, Care.ROUTINE))
+            if time.monotonic() > deadline:
+                return []
+            work = sum(outcome.work for outcome in outcomes)
+            if len(outcomes) >= _LEAST_PER_LARGE_SIZE and work > _WORK_PER_LARGE_SIZE * self._effort:
+                break
+        return outcomes

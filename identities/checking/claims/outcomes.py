@@ -4,10 +4,11 @@ import enum
 import math
 from dataclasses import dataclass
 
-from identities.arithmetic.numbers import Number, Undefined
+from identities.arithmetic.float_types import FloatType
+from identities.arithmetic.numbers import Number, Real, Undefined
 from identities.checking.exceptions import Raised
 from identities.domains.values import Values
-from identities.relations.comparisons import Comparison
+from identities.relations.comparisons import Accuracy, Comparison
 
 
 @dataclass(frozen=True)
@@ -29,7 +30,23 @@ class SidesFail:
     gap: Number | None
     """|left − right|, if both are finite."""
     allowance: Number | None
-    """For `close`."""
+    """For `close` and `accurate`."""
+    accuracy: Accuracy | None
+
+    @property
+    def is_nan(self) -> bool:
+        """Whether the only thing wrong is a NaN from floating-point code."""
+        undefined = [side for side in (self.left, self.right) if type(side) is Undefined]
+        return bool(undefined) and all(side.is_from_floats for side in undefined)
+
+    @property
+    def excess(self) -> float | None:
+        """The digits by which the error of floating-point code exceeds its allowance."""
+        if not self.comparison.tests_floats:
+            return None
+        if type(self.gap) is not Real or type(self.allowance) is not Real or not self.allowance.sign():
+            return math.inf
+        return float((self.gap.real_ball / self.allowance.real_ball).log_base(10))
 
 
 @dataclass(frozen=True)
@@ -42,6 +59,7 @@ class UsedUndefined:
     """An undefined value was compared or converted."""
 
     reason: str
+    is_nan: bool
 
 
 Failure = SidesFail | ReturnedFalse | UsedUndefined | Raised
@@ -51,10 +69,8 @@ def failure_kind(failure: Failure) -> type:
     """Equal for two failures that are likely to have one cause, so that shrinking does not slip to another."""
     if isinstance(failure, Raised):
         return failure.kind
-    if isinstance(failure, SidesFail):
-        is_nan = failure.comparison is Comparison.CLOSE and type(failure.left) is Undefined
-        if not is_nan and Undefined in (type(failure.left), type(failure.right)):
-            return UsedUndefined
+    if isinstance(failure, SidesFail) and not failure.is_nan and Undefined in (type(failure.left), type(failure.right)):
+        return UsedUndefined
     return type(failure)
 
 
@@ -102,7 +118,14 @@ class Outcome:
     sampled: bool = False
     """Whether floating-point code was integrated."""
     estimated: bool = False
-    """Whether the error of an integral was estimated."""
+    """Whether the error of an integral or the tail of a series was estimated."""
+    summed: bool = False
+    """Whether the latter was."""
+    premises: int = 0
+    """The calls of `assume`."""
+    tests_accuracy: bool = False
+    float_type: FloatType | None = None
+    """The coarsest that `floating` or `accurate` dealt with."""
     inexact_at: str = ""
     """The line at which floating point came in, if it did."""
     has_hazard_in_floats: bool = False
@@ -118,6 +141,10 @@ class Refutation:
     """Whether the shortest decimals for its doubles would satisfy the claim."""
     choices: bytes | None = None
     """From which Hypothesis drew the values of any strategies."""
+    worst: SidesFail | None = None
+    """The largest error of floating-point code that was seen, next to its allowance."""
+    passed_decades: int | None = None
+    """Set if only extreme inputs failed: none did whose numbers lie within so many orders of magnitude of 1."""
     notes: tuple[str, ...] = ()
     """What `hypothesis.note` was given there."""
 
@@ -142,6 +169,8 @@ class TooManyRejected:
     held: int
     """Distinct inputs."""
     needed: int
+    has_premises: bool
+    """If not, the inputs were out of the range of a type of float."""
 
 
 @dataclass(frozen=True)
@@ -185,6 +214,9 @@ class Survey:
     """By a time limit."""
     doubt: Doubt | None
     """Why the claim is undecided, if it is."""
+    summed: bool
+    largest_size: int | None = None
+    """Of the large sizes at which it held, if any were tried."""
 
     @property
     def is_proved(self) -> bool:

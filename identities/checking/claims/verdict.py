@@ -45,7 +45,7 @@ def lack_of_evidence(distinct: Sequence[Outcome], needed: int, ran_out_of_time: 
         return None
     if ran_out_of_time and rejected <= held:
         return OutOfTime(held, needed)
-    return TooManyRejected(rejected, len(distinct), held, needed)
+    return TooManyRejected(rejected, len(distinct), held, needed, any(outcome.premises for outcome in distinct))
 
 
 def survey(outcomes: Sequence[Outcome], is_exhaustive: bool, was_cut_short: bool, doubt: Doubt | None) -> Survey:
@@ -62,4 +62,5 @@ def survey(outcomes: Sequence[Outcome], is_exhaustive: bool, was_cut_short: bool
         inexact_at=next((outcome.inexact_at for outcome in outcomes if outcome.inexact_at), ""),
         was_cut_short=was_cut_short,
         doubt=doubt,
+        summed=any(outcome.summed for outcome in outcomes),
     )

@@ -65,7 +65,7 @@ class Tracer:
     def _listen(self, point: Point, listener: Listener) -> list[Sides]:
         """Call it inside an evaluation. Whatever goes wrong at the input is for the judge to find."""
         with contextlib.suppress(Exception, Interruption), interruptible():
-            self._judge.call(self._space.build(point))
+            self._judge.call(lambda: self._space.build(point))
         return listener.heard if listener.has_stopped else []
 
     def _evaluation(self, listener: Listener) -> Evaluation:

@@ -43,8 +43,10 @@ class Explorer:
         random: Random,
         propose: Callable[[Point], None],
         deadline: float,
+        skips: Callable[[Point], bool] = lambda point: False,
     ) -> None:
-        """`propose` shows a point to the judge, and raises if it is a counterexample."""
+        """`propose` shows a point to the judge, and raises if it is a counterexample. Points that it `skips` are of
+        no interest."""
         self.space = space
         self.probe = probe
         self.random = random
@@ -53,6 +55,7 @@ class Explorer:
         """The lowest margin seen in each niche: a relation, the sizes, and the magnitude of the result."""
         self._propose = propose
         self._deadline = deadline
+        self._skips = skips
         self._max_cost = 0.0
         self._alarms = 0
 
@@ -67,6 +70,9 @@ class Explorer:
     def measure(self, point: Point) -> list[Reading]:
         """Empty where the input is rejected or cannot be evaluated."""
         self._check_budget()
+        if self._skips(point):
+            self.charge_step()
+            return []
         before = self.steering.work
         solved = self.steering.solve(point)
         self._charge_steering(before)
@@ -110,7 +116,7 @@ class Explorer:
             if _seems_to_fail(reading):
                 self.alarm(point)
                 break
-            if reading.margin < math.inf and (reading.is_inequality or reading.comparison is Comparison.CLOSE):
+            if reading.margin < math.inf and (reading.is_inequality or reading.tests_floats):
                 magnitude = round(max(-_MAX_NATS, min(reading.log_size, _MAX_NATS)) / _NATS_PER_NICHE)
                 niche = (i, magnitude, *self.space.sizes_at(point))
                 if niche not in self.champions or reading.margin <= self.champions[niche].margin:

@@ -63,6 +63,10 @@ class Reading(NamedTuple):
         return self.comparison is not None and self.comparison.is_inequality
 
     @property
+    def tests_floats(self) -> bool:
+        return self.comparison is not None and self.comparison.tests_floats
+
+    @property
     def is_strict(self) -> bool:
         return self.comparison is not None and self.comparison.is_strict
 
@@ -143,7 +147,7 @@ class Probe:
                     with np.errstate(over="raise"):  # LAPACK may never return from a matrix that holds ∞.
                         returned = list(parts(self._space.statement.function(**self._judge.fixtures, **arguments)))
                 else:
-                    returned = self._judge.call(self._space.build(point))
+                    returned = self._judge.call(lambda: self._space.build(point))
             return [_read(part) for part in returned if np.size(part.left if isinstance(part, Relation) else part)]
         except Overdue:  # A loop that ends on exact values may go on for ever in floats.
             self._in_floats = False
@@ -187,7 +191,7 @@ def _read_floats(comparison: Comparison, left: complex, right: complex) -> Readi
 def _read_exact(relation: Relation, a: Number, b: Number) -> Reading:
     a, b = without_slopes(a), without_slopes(b)
     standing, margin = assess_element(relation, a, b)
-    if standing.is_unsettled and relation.comparison is Comparison.CLOSE:
+    if standing.is_unsettled and relation.comparison.tests_floats:
         margin = math.inf
     if type(a) is not Real or type(b) is not Real or not b.is_known:
         return Reading(relation.comparison, margin, margin)

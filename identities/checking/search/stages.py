@@ -4,6 +4,7 @@ Each stage goes on until it has nothing left to try, or `BudgetSpent` ends it.
 """
 
 import contextlib
+import functools
 import itertools
 import math
 from collections.abc import Callable
@@ -17,8 +18,8 @@ from identities.checking.search.descent import descend
 from identities.checking.search.explorer import BudgetSpent, Explorer
 from identities.checking.search.mutation import mutate
 from identities.domains.cells import Regime
-from identities.domains.drawing import draw
-from identities.domains.points import Place, Point, changed
+from identities.domains.drawing import CLUSTERED_SHARE, clustered, draw
+from identities.domains.points import Place, Point, changed, key
 from identities.domains.scales import REGIME_CYCLE
 from identities.relations.comparisons import Comparison
 
@@ -36,9 +37,20 @@ class Budget(NamedTuple):
 
 _SCATTER, _DESCENT, _EVOLUTION, _SWEEP = Budget(600), Budget(1500, 550, 20), Budget(800), Budget(15_000)
 _CORNERS, _BORDERS = Budget(0, 60, 20), Budget(0, 1000, 10)
-# Floating-point code fails in patches to which no slope leads, so it gets other shares.
-_FLOAT_SCATTER, _FLOAT_BISECTION = Budget(5000), Budget(0, 8000, 4)
-_FLOAT_EVOLUTION, _FLOAT_SWEEP = Budget(6000, 6000, 4), Budget(4000)
+
+
+class _FloatBudgets(NamedTuple):
+    """Floating-point code fails in patches to which no slope leads, so it gets other shares."""
+
+    scatter: Budget
+    bisection: Budget
+    evolution: Budget
+    sweep: Budget
+
+
+_WITH_A_TOLERANCE = _FloatBudgets(Budget(5000), Budget(0, 8000, 4), Budget(6000, 6000, 4), Budget(4000))
+_FOR_ACCURACY = _FloatBudgets(Budget(0, 2500, 6), Budget(0, 1000, 4), Budget(0, 2500, 6), Budget(4000))
+"""It asks only whether a third of the digits are lost, and that seldom happens in a thin patch."""
 
 _TRIAL_DRAWS = 10
 """Points from which the number of coordinates is read."""
@@ -77,27 +89,36 @@ def _plan(explorer: Explorer, comparisons: frozenset[Comparison]) -> list[Stage]
     trials = [draw(explorer.space, explorer.random, Regime.MODERATE) for _ in range(_TRIAL_DRAWS)]
     coordinates = max(len(explorer.space.coordinates(point)) for point in trials)
     longest_axis = max((max(box.shape, default=0) for point in trials for box in point.values()), default=0)
-    tests_floats = Comparison.CLOSE in comparisons
+    floats = None
+    if Comparison.CLOSE in comparisons:
+        floats = _WITH_A_TOLERANCE
+    elif Comparison.ACCURATE in comparisons:
+        floats = _FOR_ACCURACY
 
-    stages = [Stage(scatter, (_FLOAT_SCATTER if tests_floats else _SCATTER).given(coordinates))]
+    if floats:
+        stages = [Stage(functools.partial(scatter, may_cluster=True), floats.scatter.given(coordinates))]
+    else:
+        stages = [Stage(scatter, _SCATTER.given(coordinates))]
     if any(comparison.is_inequality for comparison in comparisons):
         factor = _LONG_DESCENT_FACTOR if longest_axis >= _LONG_AXIS else 1
         stages.append(Stage(walk_corners, _CORNERS.given(coordinates)))
         stages.append(Stage(slide_along_borders, _BORDERS.given(coordinates)))
         stages.append(Stage(descend, factor * _DESCENT.given(coordinates)))
         stages.append(Stage(evolve, _EVOLUTION.given(coordinates)))
-    if tests_floats:
-        stages.append(Stage(bisect, _FLOAT_BISECTION.given(coordinates)))
-        stages.append(Stage(evolve, _FLOAT_EVOLUTION.given(coordinates)))
-    stages.append(Stage(sweep, (_FLOAT_SWEEP if tests_floats else _SWEEP).given(coordinates)))
+    if floats:
+        stages.append(Stage(bisect, floats.bisection.given(coordinates)))
+        stages.append(Stage(evolve, floats.evolution.given(coordinates)))
+    stages.append(Stage(sweep, (floats.sweep if floats else _SWEEP).given(coordinates)))
     return stages
 
 
-def scatter(explorer: Explorer) -> None:
+def scatter(explorer: Explorer, may_cluster: bool = False) -> None:
     """Many more random points than the judge has time for. It is also shown a few at which the probe sees nothing."""
     unknown = 0
     for regime in itertools.cycle(REGIME_CYCLE):
         point = explorer.draw(regime)
+        if may_cluster and explorer.random.random() < CLUSTERED_SHARE and len(key(point)) > 1:
+            point = clustered(explorer.space, point, explorer.random)
         is_unknown = any(reading.margin == math.inf for reading in explorer.visit(point))
         if is_unknown and regime.is_ordinary and unknown < _MAX_UNKNOWN:
             unknown += 1

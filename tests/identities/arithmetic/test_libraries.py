@@ -11,12 +11,14 @@ import warnings
 
 import numpy as np
 import pytest
+import scipy.linalg
 from scipy import special
 
 from identities import StatementError
 from identities.arithmetic import dispatch
 from identities.arithmetic.arrays import has_exact
 from identities.arithmetic.evaluation import Evaluation, Options
+from identities.arithmetic.functions import fourier
 from identities.arithmetic.functions.builders import BUILDERS
 from identities.arithmetic.numbers import Complex, Infinity, Number, Real, Undefined
 from identities.arithmetic.source.builder_calls import build
@@ -117,6 +119,7 @@ MATRIX = np.array([[4.0, 1, -2], [1, 3, 0.5], [-2, 0.5, 5]])
 KINDS = {
     "real": MATRIX + np.triu(MATRIX) / 8,
     "negative": -MATRIX,
+    "definite": MATRIX,
     "integer": np.array([[2.0, 0, 1], [1, 3, 3], [1, 1, 4]]),
     "complex": MATRIX + 1j * (np.triu(MATRIX, 1) - np.tril(MATRIX, -1)) + np.array([0.5j, 0, 0]),
     "singular": np.outer([1.0, 0, 2], [1, 2, 0]),
@@ -140,11 +143,13 @@ OPTIONS = {
     "kind": ("stable",),
     "side": ("right",),
     "sorter": ([0, 1, 2],),
-    "mode": ("same", "wrap", "edge", "mean"),
+    "mode": ("complete", "r", "same", "wrap", "edge", "mean"),
     "method": ("lower",),
     "casting": ("unsafe",),
     "indexing": ("ij",),
     "trim": ("f",),
+    "norm": ("ortho", "forward"),
+    "trans": (1, "C"),
     "UPLO": ("U",),
     "ord": (1, -1, 2, -2, 0, 3, INF, -INF, "fro", "nuc"),
     "p": (1, "fro"),
@@ -246,7 +251,7 @@ def theirs(function, args, kwargs):
 
 
 def values_only(function, result):
-    """Eigenvectors and singular vectors are refused."""
+    """Eigenvectors and singular vectors are not unique, and have tests of their own."""
     if function in (np.linalg.eigh, np.linalg.svd) and isinstance(result, tuple):
         return result[function is np.linalg.svd]
     return result
@@ -255,9 +260,9 @@ def values_only(function, result):
 def is_comparable(function, kind):
     """Whether the library's result means something. Rounding decides a singular matrix, and NaN spreads by chance."""
     is_linalg = "linalg" in (getattr(function, "__module__", None) or "")
-    if kind in ("undefined", "infinite") and (is_linalg or function in (np.cov, np.corrcoef)):
+    if kind in ("undefined", "infinite") and (is_linalg or function in (np.cov, np.corrcoef, *fourier.ROUTINES)):
         return False
-    return not (is_linalg and kind == "singular" and function is np.linalg.cond)
+    return not (is_linalg and kind == "singular" and function in (np.linalg.cond, np.linalg.qr, scipy.linalg.sqrtm))
 
 
 @pytest.mark.parametrize("function", [*dispatch.ROUTINES, *dispatch.BORROWED, *BUILDERS], ids=lambda f: f.__name__)
