@@ -88,6 +88,8 @@ def _real_digits(x: Real, count: int) -> str:
     ball = x.real_ball
     if not ball.is_finite():
         return "unknown"
+    if ball.is_zero():
+        return "0"
     if ball.contains(0):
         return f"0, to within {_real_digits(Real(ball.abs_upper()), 1).replace('…', '')}"
     count = max(1, int(min(count, ball.rel_accuracy_bits() * _DIGITS_PER_BIT)))

@@ -49,7 +49,7 @@ def rate_of_fall(near: tuple[float, arb], far: tuple[float, arb]) -> float:
 class _Blocks:
     term: Terms
     plan: _Plan
-    offset: float
+    offset: int
     """The blocks that would lie between 0 and the first term."""
 
     def __call__(self, n: int) -> arb:
@@ -80,8 +80,8 @@ class _Model(NamedTuple):
 def extrapolated(term: Terms, start: int, falling: Sequence[int]) -> arb | None:
     """`falling` is places far apart, from which on the terms have been seen to fall. None if no model fits."""
     for plan in _PLANS:
-        blocks = _Blocks(term, plan, start / plan.block)
-        far = [count // plan.block for count in falling if count > 3 * plan.first * plan.block]
+        blocks = _Blocks(term, plan, start // plan.block)
+        far = [count // plan.block for count in falling if count > 4 * plan.first * plan.block]
         if falling[0] <= plan.first * plan.block and _falls_smoothly(blocks, far):
             total = _by_model(blocks, far)
             if total is not None:
@@ -91,8 +91,9 @@ def extrapolated(term: Terms, start: int, falling: Sequence[int]) -> arb | None:
 
 def _falls_smoothly(blocks: _Blocks, far: Sequence[int]) -> bool:
     """A jump in the terms would make the rate of their fall go up, down and up again."""
-    sizes = [(float(blocks.position(n)), blocks(n)) for n in far]
-    if len(sizes) < 2 or any(size.contains(0) for _, size in sizes):
+    near = [blocks.plan.first * thirds // 3 for thirds in (4, 6, 9)]
+    sizes = [(float(blocks.position(n)), blocks(n)) for n in (*near, *far)]
+    if len(far) < 2 or any(size.contains(0) for _, size in sizes):
         return False
     rates = list(itertools.starmap(rate_of_fall, itertools.pairwise(sizes)))
     rises = [b > a for a, b in itertools.pairwise(rates) if abs(b - a) > _NOISE_IN_RATE]

@@ -48,7 +48,7 @@ def _transform(a: object, n: int | None, axis: int, norm: _Norm, is_inverse: boo
     if length < 1 or norm not in (None, "backward", "ortho", "forward"):
         raise StatementError(f"np.fft needs at least one point and a known norm, not {length} and {norm!r}.")
     check_length(values.size // max(values.shape[-1], 1) * length, "the size of an array")
-    result = np.full((*values.shape[:-1], length), ZERO, dtype=object)
+    result = entries(full((*values.shape[:-1], length), ZERO))
     result[..., : values.shape[-1]] = values[..., :length]
     for index in np.ndindex(result.shape[:-1]):
         result[index] = entries(_of_line(result[index], is_inverse))

@@ -4,13 +4,13 @@ import math
 from collections.abc import Callable
 
 import numpy as np
-from flint import acb, fmpz
+from flint import acb, ctx, fmpz
 from scipy import special
 
 from identities.annotations import Array
 from identities.arithmetic.arrays import Axis, Exact, as_exact, each
 from identities.arithmetic.conversion import as_number
-from identities.arithmetic.evaluation import current
+from identities.arithmetic.evaluation import FIRST_PRECISION, current
 from identities.arithmetic.functions.bessel import iv, jv, kv, yv
 from identities.arithmetic.functions.elementary import exp, expm1, log, log1p, logaddexp, sin, sqrt
 from identities.arithmetic.functions.incomplete import betainc, gammainc, gammaincc
@@ -53,6 +53,7 @@ from identities.private import ufuncs as private
 FACTORS_PER_WORK = 8
 """Factors of an integer product, such as a factorial, that cost one unit of work."""
 
+_HURWITZ_WORK = 300
 _COMPLEX_ZETA_REACH = 10_000
 _LEAST_HURWITZ_ORDER = -1000
 """Below this order or argument, one value of the Hurwitz zeta function takes too long."""
@@ -105,6 +106,8 @@ def _zeta(s: Real, q: Real) -> Number | Ball:
         return UNKNOWN if s.ball.real < -MAX_PARAMETER else s.ball.zeta()
     if not (lies_between(q, 0) and lies_between(s, _LEAST_HURWITZ_ORDER)) or too_large(s):
         return UNKNOWN
+    # Each of its terms grows dearer with the precision, and so does their number.
+    current().meter.spend_at_precision(_HURWITZ_WORK * ctx.prec // FIRST_PRECISION)
     if s.is_continued or q.is_continued:
         return acb(s.ball).zeta(q.ball)
     return s.real_ball.zeta(q.real_ball)

@@ -52,8 +52,8 @@ def _householder(a: Array) -> Qr:
             diagonal = np.sqrt(squared_length) * (1 if type(lead) is Real and lead.real_ball.mid() < 0 else -1)
             column[0] = head - diagonal
             weight = 1 / (diagonal * column[0])
-            r[j:, j + 1 :] += np.outer(column, weight.conj() * (column.conj() @ r[j:, j + 1 :]))
-            q[:, j:] += np.outer(q[:, j:] @ column, weight * column.conj())
+            r[j:, j + 1 :] += np.outer(column, weight * (column.conj() @ r[j:, j + 1 :]))
+            q[:, j:] += np.outer(q[:, j:] @ column, (weight * column).conj())
             r[j, j] = diagonal
         r[j + 1 :, j] = ZERO
     return Qr(q, r)

@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from identities.arithmetic.arrays import each, has_exact, plain_key
+from identities.arithmetic.arrays import each, plain_key
 from identities.arithmetic.evaluation import current
 from identities.arithmetic.functions.builders import BUILDERS, CONVERTERS
 from identities.arithmetic.numbers import Real
@@ -39,7 +39,7 @@ def build(function: Callable[..., Any], /, *args: object, **kwargs: object) -> o
         is_exact = dtype.kind in exact_kinds
     if is_exact:
         result = checked_call(function, builder.exact, args, options)
-        if dtype is not None and dtype.kind in "iu" and has_exact(result):
+        if dtype is not None and dtype.kind in "iu" and function is not np.fromfunction:
             whole = np.floor(result) if function is np.linspace else np.trunc(result)
             return each(lambda x: Real(x.value, int) if type(x) is Real else x, whole)
         return result

@@ -14,6 +14,7 @@ from scipy import special
 
 from identities.arithmetic import dispatch
 from identities.arithmetic.arrays import as_exact, check_broadcast, rewrapped
+from identities.arithmetic.callers import current_line
 from identities.arithmetic.conversion import as_number
 from identities.arithmetic.evaluation import check_length, current
 from identities.arithmetic.functions.builders import BUILDERS
@@ -118,6 +119,11 @@ def _call_array_method(method: Any, /, *args: object, **kwargs: object) -> objec
 def _call_foreign(function: Callable[..., object], untouched: Untouched, /, *args: object, **kwargs: object) -> object:
     """A function of which we have no exact version. Some take any numbers, and the others refuse exact ones."""
     held = contents((*args, *kwargs.values()))
+    if held is Contents.EXACT and str(getattr(function, "__module__", "")).startswith("numpy.testing"):
+        raise StatementError(
+            f"np.testing.{function.__name__} at {current_line()} was handed an exact value. For mathematics, return "
+            "equal(a, b). For floating-point code, return accurate(floating(f)(x), exact)."
+        )
     if held is Contents.EXACT:
         return rewrapped(function(*map(as_plain, args), **{name: as_plain(x) for name, x in kwargs.items()}))
     return _in_floats(function, untouched, held, args, kwargs)

@@ -15,7 +15,7 @@ from hypothesis.errors import UnsatisfiedAssumption
 
 from identities.arithmetic.arrays import entries, has_exact
 from identities.arithmetic.calculus import bounding
-from identities.arithmetic.callers import module_of, package_of
+from identities.arithmetic.callers import package_of
 from identities.arithmetic.evaluation import FIRST_PRECISION, MAX_WORK, Evaluation, Findings, Meter, Mode, Options
 from identities.arithmetic.numbers import Infinity, Undefined, without_slopes
 from identities.arithmetic.source.program import Program
@@ -67,11 +67,6 @@ _MODERATE = 30
 """Sampling is trusted to refute only at inputs within this factor of 1, since others may make a peak narrow."""
 
 _OBSTACLES = {Standing.FAINT: Obstacle.FAINT, Standing.TIED: Obstacle.TIE, Standing.OPEN: Obstacle.WIDE}
-_TESTING_MODULES = ("numpy.testing", "_pytest.python_api", "_pytest.approx")
-_NOT_WITH_EXACT_VALUES = (
-    "an assertion with a tolerance was handed an exact value. For mathematics, return equal(a, b). "
-    "For floating-point code, return accurate(floating(f)(x), exact)."
-)
 _TOO_CLOSE = "a comparison in the claim is too close to call"
 
 
@@ -290,10 +285,7 @@ def _failure_of(error: Exception) -> Failure:
         return UsedUndefined(str(error), isinstance(error, NotANumber))
     where = where_raised(error)
     for frame, _ in traceback.walk_tb(error.__traceback__):
-        if module_of(frame).startswith(_TESTING_MODULES) and has_exact(list(frame.f_locals.values())):
-            if not isinstance(error, AssertionError):
-                raise StatementError(f"At {where}, {_NOT_WITH_EXACT_VALUES}") from error
-        elif package_of(frame) in FLOATING_POINT_LIBRARIES and has_exact(list(frame.f_locals.values())):
+        if package_of(frame) in FLOATING_POINT_LIBRARIES and has_exact(list(frame.f_locals.values())):
             raise StatementError(f"At {where}, {handed_to_floating_point(package_of(frame))}") from error
     if isinstance(error, IndexError) and "used as indices must be of integer" in str(error):
         raise StatementError(f"At {where}, exact integers index a plain array: add .astype(int) to them.") from error

@@ -120,6 +120,7 @@ KINDS = {
     "real": MATRIX + np.triu(MATRIX) / 8,
     "negative": -MATRIX,
     "definite": MATRIX,
+    "Hermitian": MATRIX + 0.5j * (np.triu(MATRIX, 1) - np.tril(MATRIX, -1)),
     "integer": np.array([[2.0, 0, 1], [1, 3, 3], [1, 1, 4]]),
     "complex": MATRIX + 1j * (np.triu(MATRIX, 1) - np.tril(MATRIX, -1)) + np.array([0.5j, 0, 0]),
     "singular": np.outer([1.0, 0, 2], [1, 2, 0]),

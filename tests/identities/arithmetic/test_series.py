@@ -26,53 +26,53 @@ from identities import (
 )
 
 KNOWN = {
-    "Basel": lambda: (series(lambda k: 1 / k**2, 1), np.pi**2 / 6),
-    "a fractional power": lambda: (series(lambda k: k**-1.5, 1), special.zeta(1.5)),
-    "a late start": lambda: (series(lambda k: 1 / (k * (k + 1)), 5000), 1 / 5000),
-    "a negative start": lambda: (series(lambda k: 2**-k, -3), 16),
-    "alternating": lambda: (series(lambda k: (-1) ** k / (k + 1)), np.log(2)),
-    "signs of period 4": lambda: (series(lambda k: np.sin(k * np.pi / 2) / k, 1), np.pi / 4),
-    "odd terms only": lambda: (series(lambda k: k % 2 / k**2, 1), np.pi**2 / 8),
-    "a logarithm": lambda: (series(lambda k: np.log(k) / k**2, 1), -derivative(special.zeta, 2)),
-    "harmonic numbers": lambda: (
+    "Basel": lambda _: (series(lambda k: 1 / k**2, 1), np.pi**2 / 6),
+    "a fractional power": lambda _: (series(lambda k: k**-1.5, 1), special.zeta(1.5)),
+    "a late start": lambda _: (series(lambda k: 1 / (k * (k + 1)), 5000), 1 / 5000),
+    "a negative start": lambda _: (series(lambda k: 2**-k, -3), 16),
+    "alternating": lambda _: (series(lambda k: (-1) ** k / (k + 1)), np.log(2)),
+    "signs of period 4": lambda _: (series(lambda k: np.sin(k * np.pi / 2) / k, 1), np.pi / 4),
+    "odd terms only": lambda _: (series(lambda k: k % 2 / k**2, 1), np.pi**2 / 8),
+    "a logarithm": lambda _: (series(lambda k: np.log(k) / k**2, 1), -derivative(special.zeta, 2)),
+    "harmonic numbers": lambda _: (
         series(lambda k: (special.digamma(k + 1) + np.euler_gamma) / k**2, 1),
         2 * special.zeta(3),
     ),
-    "a long plateau": lambda: (series(lambda k: 1 / (k**2 + 100**2), 1), (np.pi / np.tanh(100 * np.pi) - 0.01) / 200),
-    "slow geometric": lambda: (series(lambda k: k * 0.999**k), 0.999 / 0.001**2),
-    "factorials": lambda: (series(lambda k: (-30) ** k / math.factorial(k)), np.exp(-30)),
-    "a far peak": lambda: (series(Poisson(3000).pmf), 1),
-    "two peaks": lambda: (series(lambda k: Poisson(1).pmf(k) + Poisson(3000).pmf(k)), 2),
-    "finitely many": lambda: (series(lambda k: special.comb(40, k)), 2**40),
-    "cut off": lambda: (series(lambda k: 1 / (k * (k + 1)) if k < 3000 else 0, 1), 1 - 1 / 3000),
-    "complex": lambda: (series(lambda k: (0.5j) ** k), 1 / (1 - 0.5j)),
-    "an array": lambda: (series(lambda k: np.array([2**-k, 3**-k])), np.array([2, 3 / 2])),
-    "a slope": lambda: (derivative(lambda x: series(lambda k: x**k), 0.5), 4),
+    "a long plateau": lambda _: (series(lambda k: 1 / (k**2 + 100**2), 1), (np.pi / np.tanh(100 * np.pi) - 0.01) / 200),
+    "slow geometric": lambda _: (series(lambda k: k * 0.999**k), 0.999 / 0.001**2),
+    "factorials": lambda _: (series(lambda k: (-30) ** k / math.factorial(k)), np.exp(-30)),
+    "a far peak": lambda _: (series(Poisson(3000).pmf), 1),
+    "two peaks": lambda _: (series(lambda k: Poisson(1).pmf(k) + Poisson(3000).pmf(k)), 2),
+    "finitely many": lambda _: (series(lambda k: special.comb(40, k)), 2**40),
+    "cut off": lambda _: (series(lambda k: 1 / (k * (k + 1)) if k < 3000 else 0, 1), 1 - 1 / 3000),
+    "complex": lambda _: (series(lambda k: (0.5j) ** k), 1 / (1 - 0.5j)),
+    "an array": lambda _: (series(lambda k: np.array([2**-k, 3**-k])), np.array([2, 3 / 2])),
+    "a slope": lambda _: (derivative(lambda x: series(lambda k: x**k), 0.5), 4),
 }
 PERHAPS_OUT_OF_REACH = {
-    "oscillating": lambda: (series(lambda k: np.sin(k) / k, 1), (np.pi - 1) / 2),
-    "a jump": lambda: (series(lambda k: (1 if k < 5000 else 0.5) / (k * (k + 1)), 1), 1 - 0.5 / 5000),
-    "a kink": lambda: (
+    "oscillating": lambda _: (series(lambda k: np.sin(k) / k, 1), (np.pi - 1) / 2),
+    "a jump": lambda _: (series(lambda k: (1 if k < 5000 else 0.5) / (k * (k + 1)), 1), 1 - 0.5 / 5000),
+    "a kink": lambda _: (
         series(lambda k: min(1 / (k * (k + 1)), 5002 / (k * (k + 1) * (k + 2))), 1),
         1 - 1 / 5000 + 5002 / (2 * 5000 * 5001),
     ),
-    "two powers": lambda: (series(lambda k: k**-2 + k**-2.3 + k**-2.7, 1), np.sum(special.zeta([2, 2.3, 2.7]))),
+    "two powers": lambda _: (series(lambda k: k**-2 + k**-2.3 + k**-2.7, 1), np.sum(special.zeta([2, 2.3, 2.7]))),
 }
 
 
 def verdict(case, slip=0):
-    def sides():
-        left, right = case()
-        return equal(left, right * (1 + slip))
+    """A case runs exactly because it is handed an exact value."""
 
-    return check(claim(sides), seed=0).verdict
+    def sides(one):
+        left, right = case(one)
+        return equal(left, right * (1 + slip * one / 10**28))
+
+    return check(claim(one=integer(1, 1))(sides), seed=0).verdict
 
 
 @pytest.mark.parametrize("name", KNOWN)
 def test_a_known_sum_holds_and_a_slip_in_its_28th_digit_is_refuted(name):
-    case = KNOWN[name]
-    assert verdict(case) == "holds"
-    assert check(claim(lambda: equal(case()[0], case()[1] * (1 + 1e-28))), seed=0).verdict == "refuted"
+    assert (verdict(KNOWN[name]), verdict(KNOWN[name], slip=1)) == ("holds", "refuted")
 
 
 @pytest.mark.parametrize("name", PERHAPS_OUT_OF_REACH)
@@ -83,14 +83,14 @@ def test_a_hard_sum_is_never_refuted(name):
 @pytest.mark.parametrize(
     "case",
     [
-        lambda: (series(lambda k: 1 / k, 1), np.euler_gamma),
-        lambda: (series(lambda k: (-1) ** k), 1 / 2),
-        lambda: (series(lambda k: (-1) ** k), 0),
-        lambda: (series(lambda k: 2**k), -1),
-        lambda: (series(lambda k: k, 1), -1 / 12),
-        lambda: (series(lambda k: k**-0.5, 1), special.zeta(0.5)),
-        lambda: (series(lambda k: 1 / k**2 + 1e-12 / k, 1), np.pi**2 / 6),
-        lambda: (series(lambda k: (-1) ** k * special.factorial(k) / 100**k), 0.99),
+        lambda _: (series(lambda k: 1 / k, 1), np.euler_gamma),
+        lambda _: (series(lambda k: (-1) ** k), 1 / 2),
+        lambda _: (series(lambda k: (-1) ** k), 0),
+        lambda _: (series(lambda k: 2**k), -1),
+        lambda _: (series(lambda k: k, 1), -1 / 12),
+        lambda _: (series(lambda k: k**-0.5, 1), special.zeta(0.5)),
+        lambda _: (series(lambda k: 1 / k**2 + 1e-12 / k, 1), np.pi**2 / 6),
+        lambda _: (series(lambda k: (-1) ** k * special.factorial(k) / 100**k), 0.99),
     ],
 )
 def test_a_divergent_series_is_undecided(case):
@@ -141,6 +141,8 @@ def test_a_function_need_not_be_defined_where_there_is_no_mass():
 def test_an_expectation_outside_a_claim_is_a_float():
     assert Normal(0.1, [1, 2]).expect(np.square) == pytest.approx([1.01, 4.01], rel=1e-15)
     value = Poisson(2.5).expect(lambda k: np.exp(-k))
-    assert check(
-        simulation(lambda rng, size: mean_is(np.exp(-rng.poisson(2.5, size)), value, within=0.05, bounds=(0, 1)))
-    ).passed
+
+    def sampled(rng, size):
+        return mean_is(np.exp(-rng.poisson(2.5, size)), value, within=0.05, bounds=(0, 1))
+
+    assert check(simulation(sampled), seed=0).passed
