@@ -41,7 +41,7 @@ def test_every_topic_is_listed_and_every_fact_has_a_near_miss():
     assert {path.stem for path in ROOT.glob("identities/catalogue/[!_]*.py")} == set(TOPICS)
     for topic in TOPICS:
         entries = statements(importlib.import_module(f"identities.catalogue.{topic}"))
-        facts = {s.name.removesuffix("_simulated") for s in entries if s.erratum is None}
+        facts = {s.name for s in entries if s.erratum is None}
         if facts:
             misses = statements(importlib.import_module(f"tests.near_misses.test_{topic}"))
             assert {f"{name}_near_miss" for name in facts} <= {s.name for s in misses if s.erratum and not s.examples}

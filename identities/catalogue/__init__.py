@@ -9,6 +9,7 @@ TOPICS = (
     "cauchy_schwarz",
     "total_covariance",
     "binomial",
+    "approximations",
     "beta",
     "agreement",
     "least_squares",

@@ -4,25 +4,31 @@
 chance of product l. A table over customers and types has the shape (T, K).
 """
 
+import itertools
+
 import numpy as np
 from scipy.special import gamma, xlogy
 
-from identities import Array, Scalar, assume, integer, matrix, probabilities
+from identities import Array, Scalar, assume, derivative, integer, matrix, probabilities
+from simulations.models.customers import baskets
 
-SIZES = {"T": integer(1, 6), "K": integer(1, 4), "d": integer(1, 4)}
-WEIGHTS, PHI = probabilities("K", positive=True), probabilities("K", "d", positive=True, axis=1)
-MODEL = {**SIZES, "x": matrix("T", "d", integer(0, 12)), "weights": WEIGHTS, "phi": PHI}
-"""Counts with any totals, and parameters inside the simplex."""
-RIVAL = {"rival_weights": WEIGHTS, "rival_phi": PHI}
-COMMON_TOTAL = {**SIZES, "purchases": matrix("T", "m", integer(0, 11)), "weights": WEIGHTS, "phi": PHI}
-"""As `MODEL`, with m purchases for each customer, which `count` turns into x."""
-
-DATA_W = {"x": [[2, 0], [0, 2]], "weights": [0.5, 0.5], "phi": [[0.75, 0.25], [0.25, 0.75]]}
-"""The smallest instructive case."""
+CUSTOMERS, TYPES, PRODUCTS = integer(1, 6), integer(1, 4), integer(1, 4)
+"""T, K and d."""
+COUNTS = matrix("T", "d", integer(0, 12))
+"""With any totals."""
+PURCHASES = matrix("T", "m", integer(0, 11))
+"""m for each customer, which `count` turns into x."""
+WEIGHTS = probabilities("K", positive=True)
+PHI = probabilities("K", "d", positive=True, axis=1)
 
 
 def count(purchases: Array, d: int) -> Array:
     return np.array((purchases[:, :, None] % d == np.arange(d)).sum(axis=1))
+
+
+def all_baskets(m: int, d: int) -> Array:
+    """Every row of counts with the total m."""
+    return np.array(baskets(int(m), int(d)))
 
 
 def pmf(x: Array, phi: Array) -> Array:
@@ -55,10 +61,24 @@ def entropy(r: Array) -> Scalar:
 
 
 def m_step(x: Array, r: Array, alpha: Scalar = 0) -> tuple[Array, Array]:
+    """A row of r may sum to any weight for its customer."""
     counts = r.T @ x + alpha
     assume(counts.sum(axis=1) > 0)
-    return r.mean(axis=0), counts / counts.sum(axis=1, keepdims=True)
+    return r.sum(axis=0) / r.sum(), counts / counts.sum(axis=1, keepdims=True)
 
 
 def em_step(x: Array, weights: Array, phi: Array, alpha: Scalar = 0) -> tuple[Array, Array]:
     return m_step(x, responsibilities(x, weights, phi), alpha)
+
+
+def jacobian_rank(weights: Array, phi: Array, m: int) -> int:
+    """The rank of the map from the free parameters to the chances of all the count vectors."""
+    k, d = phi.shape
+    assume(np.any(a != b) for a, b in itertools.combinations(phi, 2))
+    x = all_baskets(m, d)
+
+    def chances(free: Array) -> Array:
+        w, f = free[: k - 1], free[k - 1 :].reshape(k, d - 1)
+        return joint(x, np.append(w, 1 - w.sum()), np.column_stack([f, 1 - f.sum(axis=1)])).sum(axis=1)
+
+    return np.linalg.matrix_rank(derivative(chances, np.concatenate([weights[:-1], phi[:, :-1].ravel()])))

@@ -22,6 +22,7 @@ from identities import (
     real,
     simulation,
 )
+from identities.catalogue import _pictures
 
 
 def chance_of_agreeing(h: Scalar, alpha: Scalar, labels: int = 2) -> Scalar:
@@ -39,9 +40,12 @@ def agreement_rate(h: Scalar, alpha: Scalar) -> Relation:
 @simulation
 def agreement_rate_simulated(rng: np.random.Generator, size: int) -> Iterator[StatisticalRelation]:
     """For h = 0.8 and α = 0.9, the agreements in 100 cases follow Bin(100, 0.74), with the mean 74"""
-    agreements = ((rng.random((size, 100)) < 0.8) == (rng.random((size, 100)) < 0.9)).sum(axis=1)
+    human_is_right = rng.random((size, 100)) < 0.8
+    ai_is_right = rng.random((size, 100)) < 0.9
+    agreements = np.sum(human_is_right == ai_is_right, axis=1)
     yield mean_is(agreements, 74, within=0.1, bounds=(0, 100))
     yield follows(agreements, Binomial(100, 0.74), within=0.01)
+    _pictures.agreement_against_accuracy()
 
 
 @example(h="0.8", alpha="0.9")
@@ -49,4 +53,5 @@ def agreement_rate_simulated(rng: np.random.Generator, size: int) -> Iterator[St
 def agreement_gives_accuracy(h: Scalar, alpha: Scalar) -> Relation:
     """For h ≠ ½, an agreement rate g gives α = (g + h − 1)/(2h − 1); so g = 0.74 and h = 0.8 give α = 0.9"""
     assume(h != 0.5)
-    return equal((chance_of_agreeing(h, alpha) + h - 1) / (2 * h - 1), alpha)
+    g = chance_of_agreeing(h, alpha)
+    return equal((g + h - 1) / (2 * h - 1), alpha)

@@ -6,6 +6,7 @@ At a fixed x, the response y = f(x) + ε has the variance σ², and ĝ is the pr
 import numpy as np
 
 from identities import Array, Relation, StatisticalRelation, claim, equal, mean_is, probabilities, simulation, vector
+from identities.catalogue import _pictures
 from identities.catalogue._probability import covariance, expectation, variance
 
 
@@ -26,4 +27,6 @@ def bias_variance(p: Array, y: Array, g: Array) -> Relation:
 def bias_variance_simulated(rng: np.random.Generator, size: int) -> StatisticalRelation:
     """If y ~ N(1, 1) and ĝ is half the mean of four more such draws, the squared error has the mean 1 + 1/4 + 1/16"""
     y, *training = rng.normal(1, 1, (5, size))
-    return mean_is((y - np.mean(training, axis=0) / 2) ** 2, 21 / 16, within=0.01, max_std=2)
+    g = np.mean(training, axis=0) / 2
+    _pictures.error_against_shrinkage()
+    return mean_is((y - g) ** 2, 1 + 1 / 4 + 1 / 16, within=0.01, max_std=2)

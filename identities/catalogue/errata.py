@@ -16,7 +16,6 @@ from identities import (
     derivative,
     equal,
     erratum,
-    exact,
     example,
     integer,
     matrix,
@@ -25,18 +24,22 @@ from identities import (
     vector,
 )
 from identities.catalogue._mixture import (
-    DATA_W,
-    MODEL,
+    COUNTS,
+    CUSTOMERS,
     PHI,
+    PRODUCTS,
+    TYPES,
     WEIGHTS,
+    all_baskets,
+    jacobian_rank,
     joint,
     log_likelihood,
     m_step,
+    pmf,
     q_function,
     responsibilities,
 )
-from identities.catalogue.multinomial_mixture import jacobian_rank
-from identities.catalogue.networks import NETWORK, true_gradient, two_layers
+from identities.catalogue.networks import B1, B2, PAIRS, W1, W2, WIDTH, X, true_gradient, two_layers
 from simulations.models.network import IDENTITY, Layer, backward, forward
 
 
@@ -49,12 +52,12 @@ def erratum_em_replaces_z_by_its_mean(x: Scalar, theta: Scalar) -> Relation:
     Here Z ~ N(0, θ) and X = Z + N(0, 1).
     """
     refitted = (x * theta / (theta + 1)) ** 2
-    return at_least(*(np.log(Normal(0, np.sqrt(t + 1)).pdf(x)) for t in (refitted, theta)))
+    return at_least(Normal(0, np.sqrt(refitted + 1)).pdf(x), Normal(0, np.sqrt(theta + 1)).pdf(x))
 
 
 @erratum("the second layer adds b₂, not b₁; see network_forward_pass")
 @example(x=[1], w1=[[2]], b1=[1], w2=[[1]], b2=[-7], f=("square", "identity"))
-@claim(**NETWORK)
+@claim(p=WIDTH, h=WIDTH, c=WIDTH, x=X, w1=W1, b1=B1, w2=W2, b2=B2, f=PAIRS)
 def erratum_second_layer_bias(x: Array, w1: Array, b1: Array, w2: Array, b2: Array, f: tuple[str, str]) -> Relation:
     """z₂ = W₂f₁(z₁) + b₁"""
     assume(len(b1) == len(b2))
@@ -94,8 +97,8 @@ def erratum_log_power_derivative(y: Scalar, z: Scalar, n: Scalar) -> Relation:
 
 
 @erratum("without the log, the divisor P(xₜ) is lost; see mixture_score")
-@example(**DATA_W)
-@claim(**MODEL)
+@example(x=[[2, 0], [0, 2]], weights=[0.5, 0.5], phi=[[0.75, 0.25], [0.25, 0.75]])
+@claim(T=CUSTOMERS, K=TYPES, d=PRODUCTS, x=COUNTS, weights=WEIGHTS, phi=PHI)
 def erratum_score_drops_log(x: Array, weights: Array, phi: Array) -> Relation:
     """∂ℓ = Σₜ ∂P(xₜ)"""
     score = derivative(lambda f: log_likelihood(x, weights, f), phi)
@@ -103,24 +106,25 @@ def erratum_score_drops_log(x: Array, weights: Array, phi: Array) -> Relation:
 
 
 @erratum("the prior π is only one factor of a responsibility; see mixture_responsibilities")
-@example(**DATA_W)
-@claim(**MODEL)
+@example(x=[[2, 0], [0, 2]], weights=[0.5, 0.5], phi=[[0.75, 0.25], [0.25, 0.75]])
+@claim(T=CUSTOMERS, K=TYPES, d=PRODUCTS, x=COUNTS, weights=WEIGHTS, phi=PHI)
 def erratum_responsibilities_are_prior(x: Array, weights: Array, phi: Array) -> Relation:
     """With P(type k ∣ xₜ) = π[k], an EM step never lowers the likelihood"""
-    return at_least(log_likelihood(x, *m_step(x, np.tile(weights, (len(x), 1)))), log_likelihood(x, weights, phi))
+    new_weights, new_phi = m_step(x, np.tile(weights, (len(x), 1)))
+    return at_least(log_likelihood(x, new_weights, new_phi), log_likelihood(x, weights, phi))
 
 
 @erratum("m counts purchases, and the sum runs over the K types; see em_q_function")
-@example(**DATA_W | {"x": [[1, 0]]})
-@claim(**MODEL)
+@example(x=[[1, 0]], weights=[0.5, 0.5], phi=[[0.75, 0.25], [0.25, 0.75]])
+@claim(T=CUSTOMERS, K=TYPES, d=PRODUCTS, x=COUNTS, weights=WEIGHTS, phi=PHI)
 def erratum_q_sums_to_m(x: Array, weights: Array, phi: Array) -> Relation:
     """In Q the type runs from 1 to m, so the first m responsibilities sum to 1"""
     return equal(responsibilities(x, weights, phi)[0, : x[0].sum()].sum(), 1)
 
 
 @erratum("r multiplies the log, so the derivative is r·x/φ; see mixture_score")
-@example(**DATA_W)
-@claim(**MODEL)
+@example(x=[[2, 0], [0, 2]], weights=[0.5, 0.5], phi=[[0.75, 0.25], [0.25, 0.75]])
+@claim(T=CUSTOMERS, K=TYPES, d=PRODUCTS, x=COUNTS, weights=WEIGHTS, phi=PHI)
 def erratum_weight_added_to_log(x: Array, weights: Array, phi: Array) -> Relation:
     """A term of Q is log r + log(const·φˣ), with the derivative x/φ"""
     r = responsibilities(x[:1], weights, phi)
@@ -130,8 +134,8 @@ def erratum_weight_added_to_log(x: Array, weights: Array, phi: Array) -> Relatio
 @erratum(
     "the derivative is positive if the product was bought, so the constraint is needed; see mixture_lagrange_multiplier"
 )
-@example(**DATA_W)
-@claim(**MODEL)
+@example(x=[[2, 0], [0, 2]], weights=[0.5, 0.5], phi=[[0.75, 0.25], [0.25, 0.75]])
+@claim(T=CUSTOMERS, K=TYPES, d=PRODUCTS, x=COUNTS, weights=WEIGHTS, phi=PHI)
 def erratum_derivative_set_to_zero(x: Array, weights: Array, phi: Array) -> Relation:
     """The update of φ is where ∂Q/∂φ = 0"""
     r = responsibilities(x, weights, phi)
@@ -139,7 +143,10 @@ def erratum_derivative_set_to_zero(x: Array, weights: Array, phi: Array) -> Rela
 
 
 @erratum("that type prefers product 2, and equal chances would be 0.475 each; see segment_recovered for the market")
-@claim
-def erratum_equally_likely() -> Relation:
-    """A type with the chances (0.05, 0.6, 0.35) is as likely to pick one rival of Pepsi as the other"""
-    return equal(exact("0.6"), exact("0.35"))
+@example(m=1)
+@claim(m=integer(1, 10))
+def erratum_equally_likely(m: int) -> Relation:
+    """A type with the chances (0.05, 0.6, 0.35) is as likely to buy more of one rival of Pepsi as of the other"""
+    x = all_baskets(m, 3)
+    chances = pmf(x, np.array([[0.05, 0.6, 0.35]]))
+    return equal(chances[x[:, 1] > x[:, 2]].sum(), chances[x[:, 2] > x[:, 1]].sum())

@@ -8,18 +8,8 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from identities import Relation, Scalar, at_most, claim, close, derivative, equal, exact, plot, real
+from identities import Relation, Scalar, at_most, claim, close, derivative, equal, plot, real
 from simulations.models.linkage import fit, hidden_count, log_likelihood, maximise
-
-TABLE = (
-    *("0.5", "0.608247423", "0.624321051", "0.626488879", "0.626777323"),
-    *("0.626815632", "0.626820719", "0.626821395", "0.626821484"),
-)
-RATIOS = ("0.1465", "0.1346", "0.1330", "0.1328", "0.1328", "0.1328")
-
-
-def estimate() -> Scalar:
-    return (15 + np.sqrt(exact(53809))) / 394
 
 
 def step(theta: Scalar) -> Scalar:
@@ -32,38 +22,40 @@ def linkage_iterates() -> Iterator[Relation]:
 
     The first step is 59/97. Steps 2, 4 and 7 are printed one unit too high in the last place.
     """
-    iterates = np.array([fit(exact("1/2"), max_iter=steps, tol=0, accelerate=False).parameters for steps in range(9)])
-    errors = iterates - estimate()
-    yield equal(iterates[1], exact("59/97"))
-    yield at_most(abs(iterates - exact(TABLE)), exact("1e-9"))
-    yield at_most(abs(errors[1:7] / errors[:6] - exact(RATIOS)), exact("5e-5"))
-    trace = fit(0.5, max_iter=8, tol=0, accelerate=False).trace
-    plot("The trace from θ = ½", lines={"plain EM": (range(9), trace)}, x_label="step", y_label="log-likelihood")
+    table = [0.608247423, 0.624321051, 0.626488879, 0.626777323, 0.626815632, 0.626820719, 0.626821395, 0.626821484]
+    ratios = [0.1465, 0.1346, 0.1330, 0.1328, 0.1328, 0.1328]
+    runs = [fit(1 / 2, max_iter=steps, tol=0, accelerate=False) for steps in range(9)]
+    iterates = np.array([run.parameters for run in runs])
+    errors = iterates - (15 + np.sqrt(53809)) / 394
+    yield equal(iterates[1], 59 / 97)
+    yield at_most(abs(iterates[1:] - table), 1e-9)
+    yield at_most(abs(errors[1:7] / errors[:6] - ratios), 5e-5)
+    plot("The trace from θ = ½", lines={"EM": (range(9), runs[-1].trace)}, x_label="step", y_label="log-likelihood")
 
 
 @claim(theta=real(0, 1, open=True))
-def linkage_estimate(theta: Scalar) -> tuple[Relation, ...]:
+def linkage_estimate(theta: Scalar) -> Iterator[Relation]:
     """θ̂ = (15 + √53809)/394, the root in (0, 1) of 197θ² − 15θ − 68, is fixed by the EM step and maximises ℓ"""
-    best = estimate()
-    return (
-        equal(197 * best**2, 15 * best + 68),
-        equal(step(best), best),
-        at_most(log_likelihood(theta), log_likelihood(best)),
-    )
+    best = (15 + np.sqrt(53809)) / 394
+    yield equal(197 * best**2, 15 * best + 68)
+    yield equal(step(best), best)
+    yield at_most(log_likelihood(theta), log_likelihood(best))
 
 
 @claim(start=real(0, 1, open=True))
-def linkage_is_found_by_the_driver(start: Scalar) -> tuple[bool, Relation]:
+def linkage_is_found_by_the_driver(start: Scalar) -> Iterator[bool | Relation]:
     """From any start, the accelerated driver comes within its tolerance of the maximum"""
     run = fit(float(start), tol=1e-9)
-    return run.converged, close(run.trace[-1], log_likelihood(estimate()), rtol=0, atol=1e-9)
+    yield run.converged
+    yield close(run.trace[-1], log_likelihood((15 + np.sqrt(53809)) / 394), rtol=0, atol=1e-9)
 
 
 @claim
 def linkage_rate() -> Iterator[Relation]:
     """Convergence is linear, at the rate M′(θ̂) = 1 − observed information / complete information = 0.13278"""
-    best = estimate()
+    best = (15 + np.sqrt(53809)) / 394
     observed = -derivative(lambda t: derivative(log_likelihood, t), best)
     complete = (hidden_count(best) + 34) / best**2 + 38 / (1 - best) ** 2
-    yield equal(derivative(step, best), 1 - observed / complete)
-    yield equal(round(derivative(step, best), 5), exact("0.13278"))
+    rate = derivative(step, best)
+    yield equal(rate, 1 - observed / complete)
+    yield equal(round(rate, 5), 0.13278)

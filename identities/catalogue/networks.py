@@ -12,7 +12,6 @@ from hypothesis import strategies as st
 
 from identities import (
     Array,
-    Domain,
     Relation,
     Scalar,
     at_most,
@@ -20,7 +19,9 @@ from identities import (
     derivative,
     equal,
     integer,
+    less,
     matrix,
+    plot,
     positive,
     vector,
 )
@@ -28,18 +29,11 @@ from simulations.models.network import IDENTITY, SQUARE, TANH, Layer, backward, 
 
 ACTIVATIONS = {"identity": IDENTITY, "square": SQUARE, "tanh": TANH}
 WIDTH = integer(1, 4)
-NETWORK: dict[str, Domain | st.SearchStrategy[object]] = {
-    "p": WIDTH,
-    "h": WIDTH,
-    "c": WIDTH,
-    "x": vector("p"),
-    "w1": matrix("h", "p"),
-    "b1": vector("h"),
-    "w2": matrix("c", "h"),
-    "b2": vector("c"),
-    "f": st.tuples(*[st.sampled_from(list(ACTIVATIONS))] * 2),
-}
-"""Two layers, of widths h and c."""
+"""Of the input and of two layers: p, h and c."""
+PAIRS = st.tuples(st.sampled_from(list(ACTIVATIONS)), st.sampled_from(list(ACTIVATIONS)))
+X, TARGET = vector("p"), vector("c")
+W1, B1 = matrix("h", "p"), vector("h")
+W2, B2 = matrix("c", "h"), vector("c")
 
 
 def two_layers(w1: Array, b1: Array, w2: Array, b2: Array, f: tuple[str, str]) -> list[Layer]:
@@ -61,7 +55,7 @@ def true_gradient(layers: list[Layer], k: int, part: Literal["weights", "bias"],
     return derivative(with_part, getattr(layers[k], part))
 
 
-@claim(**NETWORK)
+@claim(p=WIDTH, h=WIDTH, c=WIDTH, x=X, w1=W1, b1=B1, w2=W2, b2=B2, f=PAIRS)
 def network_forward_pass(
     x: Array, w1: Array, b1: Array, w2: Array, b2: Array, f: tuple[str, str], p: int, h: int, c: int
 ) -> Relation:
@@ -72,33 +66,42 @@ def network_forward_pass(
     return equal(forward(two_layers(w1, b1, w2, b2, f), x)[1][-1], nested)
 
 
-@claim(**NETWORK, target=vector("c"))
+@claim(p=WIDTH, h=WIDTH, c=WIDTH, x=X, w1=W1, b1=B1, w2=W2, b2=B2, f=PAIRS, target=TARGET)
 def backprop_recursion(
     x: Array, w1: Array, b1: Array, w2: Array, b2: Array, f: tuple[str, str], target: Array
-) -> list[Relation]:
+) -> Iterator[Relation]:
     """δᵣ = Jᵣᵀ ∇C(y), and δₖ₋₁ = Jₖ₋₁ᵀ Wₖᵀ δₖ"""
     layers = two_layers(w1, b1, w2, b2, f)
-    return [equal(g.delta, true_delta(layers, k, x, target)) for k, g in enumerate(backward(layers, x, target))]
+    first, second = backward(layers, x, target)
+    sums, outputs = forward(layers, x)
+    jacobians = [derivative(layer.activation.value, z) for layer, z in zip(layers, sums, strict=True)]
+    yield equal(second.delta, jacobians[1].T @ (outputs[2] - target))
+    yield equal(first.delta, jacobians[0].T @ w2.T @ second.delta)
+    yield equal(second.delta, true_delta(layers, 1, x, target))
+    yield equal(first.delta, true_delta(layers, 0, x, target))
 
 
-@claim(**NETWORK, target=vector("c"))
+@claim(p=WIDTH, h=WIDTH, c=WIDTH, x=X, w1=W1, b1=B1, w2=W2, b2=B2, f=PAIRS, target=TARGET)
 def backprop_weight_gradient(
     x: Array, w1: Array, b1: Array, w2: Array, b2: Array, f: tuple[str, str], target: Array
 ) -> Iterator[Relation | bool]:
     """∂C/∂Wₖ = δₖ aₖ₋₁ᵀ, of shape hₖ × hₖ₋₁"""
     layers = two_layers(w1, b1, w2, b2, f)
+    _, outputs = forward(layers, x)
     for k, gradient in enumerate(backward(layers, x, target)):
         yield gradient.weights.shape == layers[k].weights.shape
-        yield equal(gradient.weights.ravel(), true_gradient(layers, k, "weights", x, target).ravel())
+        yield equal(gradient.weights, np.outer(gradient.delta, outputs[k]))
+        yield equal(gradient.weights, true_gradient(layers, k, "weights", x, target))
 
 
-@claim(**NETWORK, target=vector("c"))
+@claim(p=WIDTH, h=WIDTH, c=WIDTH, x=X, w1=W1, b1=B1, w2=W2, b2=B2, f=PAIRS, target=TARGET)
 def backprop_bias_gradient(
     x: Array, w1: Array, b1: Array, w2: Array, b2: Array, f: tuple[str, str], target: Array
 ) -> Iterator[Relation]:
     """∂C/∂bₖ = δₖ"""
     layers = two_layers(w1, b1, w2, b2, f)
     for k, gradient in enumerate(backward(layers, x, target)):
+        yield equal(gradient.bias, gradient.delta)
         yield equal(gradient.bias, true_gradient(layers, k, "bias", x, target))
 
 
@@ -108,10 +111,26 @@ def gradient_step_descends(x: Array, w: Array, b: Array, target: Array, share: S
 
     For one linear layer L = ‖x‖² + 1.
     """
-    layers, rate = [Layer(w, b, IDENTITY)], share / (x @ x + 1)
+    layers = [Layer(w, b, IDENTITY)]
+    rate = share / (x @ x + 1)
     (gradient,) = backward(layers, x, target)
     promised = rate * (np.sum(gradient.weights**2) + np.sum(gradient.bias**2)) / 2
     return at_most(cost(descend(layers, x, target, rate), x, target), cost(layers, x, target) - promised)
+
+
+@claim
+def gradient_steps_descend_below_two_over_l() -> Iterator[Relation]:
+    """With x = 1, and so L = 2, the cost falls at every step for the rates 0.1 and 0.9, and rises for 1.05"""
+    x, target, costs = np.ones(1), np.zeros(1), {}
+    for rate in (0.1, 0.9, 1.05):
+        layers = [Layer(np.ones((1, 1)), np.zeros(1), IDENTITY)]
+        costs[rate] = [cost(layers, x, target)]
+        for _ in range(8):
+            layers = descend(layers, x, target, rate)
+            costs[rate].append(cost(layers, x, target))
+        yield less(np.diff(costs[rate]) * np.sign(1 - rate), 0)
+    lines = {f"η = {rate}": (range(9), trace) for rate, trace in costs.items()}
+    plot("Too long a step climbs", lines=lines, x_label="step", y_label="cost")
 
 
 @claim(p=WIDTH, c=WIDTH, xs=matrix("n", "p"), targets=matrix("n", "c"), w=matrix("c", "p"), b=vector("c"))

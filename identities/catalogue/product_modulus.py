@@ -18,21 +18,24 @@ from identities import (
     follows,
     integral,
     mean_is,
-    pi,
     positive,
     simulation,
 )
+from identities.catalogue import _pictures
 
 
-def draw_modulus(rng: np.random.Generator, size: int, std: float = 1) -> Array:
-    z, w = rng.normal(0, std, (2, size)) + 1j * rng.normal(0, std, (2, size))
+def draw_modulus(rng: np.random.Generator, size: int) -> Array:
+    z, w = rng.normal(size=(2, size)) + 1j * rng.normal(size=(2, size))
     return abs(z * w)
 
 
 @simulation
 def product_modulus_law(rng: np.random.Generator, size: int) -> StatisticalRelation:
     """R has the density r K₀(r) on r > 0, so the CDF 1 − r K₁(r)"""
-    return follows(draw_modulus(rng, size), lambda r: 1 - r * k1(r), within=0.005)
+    draws = draw_modulus(rng, size)
+    if size > 1000:
+        _pictures.modulus_density(draws)
+    return follows(draws, lambda r: 1 - r * k1(r), within=0.005)
 
 
 @claim(r=positive())
@@ -50,12 +53,13 @@ def product_modulus_cdf(r: Scalar) -> Relation:
 @claim
 def product_modulus_moments() -> Iterator[Relation]:
     """E R = π/2 and E R² = 4"""
-    yield equal(integral(lambda r: r**2 * k0(r), 0, np.inf), pi / 2)
+    yield equal(integral(lambda r: r**2 * k0(r), 0, np.inf), np.pi / 2)
     yield equal(integral(lambda r: r**3 * k0(r), 0, np.inf), 4)
 
 
 @simulation
-def product_modulus_moments_simulated(rng: np.random.Generator, size: int) -> tuple[StatisticalRelation, ...]:
+def product_modulus_moments_simulated(rng: np.random.Generator, size: int) -> Iterator[StatisticalRelation]:
     """Draws of R have the mean π/2 and the mean square 4"""
     r = draw_modulus(rng, size)
-    return mean_is(r, np.pi / 2, within=0.01, max_std=1.3), mean_is(r**2, 4, within=0.05, max_std=7)
+    yield mean_is(r, np.pi / 2, within=0.01, max_std=1.3)
+    yield mean_is(r**2, 4, within=0.05, max_std=7)

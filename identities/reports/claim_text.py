@@ -14,12 +14,9 @@ from identities.checking.claims.outcomes import (
     UnsettledInput,
 )
 from identities.domains.values import in_full
-from identities.figures import series
 from identities.reports.failure_text import failure_lines
 from identities.reports.notation import assignments, at_lines, counted
-from identities.result import Figure, Result
-
-_LEAST_PLOTTED = 5
+from identities.result import Result
 
 _GAP_TEXTS = {
     Gap.PINNED: "This pinned example could not be settled: {}.",
@@ -29,8 +26,7 @@ _GAP_TEXTS = {
 
 
 def with_claim_record(blank: Result, record: ClaimRecord) -> Result:
-    figures = [_margin_figure(sorted(record.margins))] if len(record.margins) >= _LEAST_PLOTTED else []
-    result = replace(blank, samples=record.judgements + record.probes, figures=figures)
+    result = replace(blank, samples=record.judgements + record.probes)
     if isinstance(record.conclusion, Refutation):
         result = _with_refutation(result, record.conclusion)
     else:
@@ -38,14 +34,6 @@ def with_claim_record(blank: Result, record: ClaimRecord) -> Result:
     if record.events:
         result.measures["events"] = {event: count / record.judgements for event, count in record.events.items()}
     return result
-
-
-def _margin_figure(margins: list[float]) -> Figure:
-    drawn = [
-        series("margin", "points", range(len(margins)), margins),
-        series("fails below", "guide", [0, len(margins) - 1], 0),
-    ]
-    return Figure("Margin at each input judged", "inputs, tightest first", "relative margin", drawn)
 
 
 def _with_survey(result: Result, survey: Survey, probes: int) -> Result:

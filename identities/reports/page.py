@@ -5,18 +5,16 @@ from collections.abc import Sequence
 
 import jinja2
 
-from identities.catalogue import TOPICS
 from identities.reports.plots import as_data_url
-from identities.reports.terminal import tally
+from identities.reports.terminal import in_reading_order, tally
 from identities.result import Result
 
 _TEMPLATES = jinja2.Environment(loader=jinja2.PackageLoader("identities.reports"), autoescape=True, trim_blocks=True)
 
 
 def as_page(results: Sequence[Result], seed: int) -> str:
-    order = {f"identities.catalogue.{topic}": i for i, topic in enumerate(TOPICS)}
     topics: dict[str, list[Result]] = {}
-    for result in sorted(results, key=lambda result: order.get(result.module, -1)):
+    for result in in_reading_order(results):
         if result.passed:
             topics.setdefault(result.topic, []).append(result)
     with warnings.catch_warnings(action="ignore"):  # Such as a glyph that matplotlib lacks, and the browser has.

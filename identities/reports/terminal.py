@@ -6,10 +6,15 @@ from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from typing import TYPE_CHECKING
 
+from identities.catalogue import TOPICS
+
 if TYPE_CHECKING:
     from identities.result import Result
 
-_LONGEST_EXAMPLE = 600
+_LONGEST_EXAMPLE, _LONGEST_TITLE = 600, 60
+"""Characters."""
+_MOST_TOPICS = 30
+"""With more, the summary has no line for each."""
 _VERDICT_WORDS = {"holds": "holds", "refuted": "is refuted", "undecided": "is undecided", "error": "cannot be checked"}
 
 
@@ -39,7 +44,7 @@ def is_confirmed_erratum(result: Result) -> bool:
     return result.erratum is not None and result.passed
 
 
-def tally(results: Iterable[Result]) -> str:
+def tally(results: Iterable[Result], omits_zeros: bool = False) -> str:
     counts = Counter("errata" if is_confirmed_erratum(result) else result.verdict for result in results)
     parts = [
         f"{counts['holds']} {'holds' if counts['holds'] == 1 else 'hold'}",
@@ -50,16 +55,34 @@ def tally(results: Iterable[Result]) -> str:
         parts.append(f"{counts['error']} written wrongly")
     if counts["errata"]:
         parts.append(f"{counts['errata']} {'erratum' if counts['errata'] == 1 else 'errata'} confirmed")
-    return ", ".join(parts)
+    return ", ".join(part for part in parts if not (omits_zeros and part.startswith("0 ")))
 
 
 def summary(results: Sequence[Result], seed: int, is_verbose: bool) -> Iterator[str]:
     if is_verbose:
         for result in results:
             yield f"{result.name}: {result.verdict}: {' '.join(result.evidence.split())}"
-    for result in filter(is_confirmed_erratum, results):
-        yield f"erratum confirmed: {result.name}: {result.erratum}"
+        for result in filter(is_confirmed_erratum, results):
+            yield f"erratum confirmed: {result.name}: {result.erratum}"
+    yield from _topic_lines(results)
     yield f"{tally(results)}. To repeat this run: --claims-seed={seed}"
+
+
+def _topic_lines(results: Sequence[Result]) -> Iterator[str]:
+    """A topic is a module, under the first line of its docstring."""
+    topics: dict[str, list[Result]] = {}
+    for result in in_reading_order(results):
+        topics.setdefault(result.topic.partition("\n")[0][:_LONGEST_TITLE], []).append(result)
+    if 1 < len(topics) <= _MOST_TOPICS:
+        width = max(map(len, topics))
+        for title, own in topics.items():
+            yield f"{title:{width}}  {tally(own, omits_zeros=True)}"
+
+
+def in_reading_order(results: Iterable[Result]) -> list[Result]:
+    """The catalogue's topics have one. Other modules come before them, as they are."""
+    order = {f"identities.catalogue.{topic}": i for i, topic in enumerate(TOPICS)}
+    return sorted(results, key=lambda result: order.get(result.module, -1))
 
 
 def statistics(test: str, result: Result) -> str:

@@ -1,10 +1,7 @@
-from identities import claim, equal, erratum, probabilities, vector
-from identities.catalogue._probability import expectation, variance
-from identities.catalogue.bias_variance import uncorrelated_with
+from identities.catalogue import bias_variance as topic
+from tests.near_misses import slip
 
-
-@erratum("the bias is not squared")
-@claim(p=probabilities("n"), y=vector("n"), g=vector("n"))
-def bias_variance_near_miss(p, y, g):
-    g = uncorrelated_with(p, y, g)
-    return equal(expectation(p, (y - g) ** 2), variance(p, y) + expectation(p, y - g) + variance(p, g))
+bias_variance_near_miss = slip(topic.bias_variance, "the bias is not squared", "bias**2", "abs(bias)")
+bias_variance_simulated_near_miss = slip(
+    topic.bias_variance_simulated, "the prediction's variance is left out", " + 1 / 16", ""
+)

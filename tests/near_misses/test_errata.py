@@ -1,9 +1,6 @@
-import numpy as np
+from identities.catalogue import errata as topic
+from tests.near_misses import slip
 
-from identities import claim, derivative, equal, erratum, positive, real
-
-
-@erratum("z does not stay in the derivative")
-@claim(y=positive(), z=positive(), n=real())
-def log_power_derivative_near_miss(y, z, n):
-    return equal(derivative(lambda y: np.log(z * y**n), y), z * n / y)
+log_power_derivative_near_miss = slip(
+    topic.log_power_derivative, "z does not stay in the derivative", "n / y", "z * n / y"
+)

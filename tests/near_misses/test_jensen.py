@@ -1,29 +1,30 @@
-import numpy as np
+from identities.catalogue import jensen as topic
+from tests.near_misses import slip
 
-from identities import assume, at_most, claim, erratum, integer, integral, matrix, positive, probabilities, real, vector
-from identities.catalogue._probability import expectation, given_row
-
-
-@erratum("x³ is not convex on all the reals")
-@claim(x=vector("n"))
-def jensen_finite_near_miss(x):
-    return at_most(np.mean(x) ** 3, np.mean(x**3))
-
-
-@erratum("both factors 1/(b−a) are left out")
-@claim(n=integer(1, 4), g=vector("n"), a=real(), b=real())
-def jensen_integral_near_miss(g, a, b):
-    assume(a < b)
-    return at_most(integral(lambda x: np.polyval(g, x), a, b) ** 2, integral(lambda x: np.polyval(g, x) ** 2, a, b))
-
-
-@erratum("log is concave")
-@claim(p=probabilities("n"), x=vector("n", positive()))
-def jensen_expectation_near_miss(p, x):
-    return at_most(np.log(p @ x), p @ np.log(x))
-
-
-@erratum("the right side is not conditioned")
-@claim(joint=probabilities("g", "n", positive=True), x=matrix("g", "n"))
-def jensen_conditional_near_miss(joint, x):
-    return at_most(given_row(joint, x) ** 2, expectation(joint, x**2))
+jensen_finite_near_miss = slip(
+    topic.jensen_finite, "the median stands for the mean", "np.mean(phi(x))", "np.median(phi(x))"
+)
+jensen_finite_simulated_near_miss = slip(
+    topic.jensen_finite_simulated, "the gap is taken at its limit for large n", "digamma(100) - np.log(100) + ", ""
+)
+jensen_integral_near_miss = slip(
+    topic.jensen_integral, "the midpoint stands for the mean of g", "integral(g, a, b) / (b - a)", "g((a + b) / 2)"
+)
+jensen_integral_simulated_near_miss = slip(
+    topic.jensen_integral_simulated, "the mean is not squared", "(2 / np.pi) ** 2", "2 / np.pi"
+)
+jensen_expectation_near_miss = slip(
+    topic.jensen_expectation, "the weights are left out on the left", "phi(expectation(p, x))", "phi(np.mean(x))"
+)
+jensen_expectation_simulated_near_miss = slip(
+    topic.jensen_expectation_simulated, "the exponential is cut after two terms", "np.exp(1 / 8)", "1 + 1 / 8"
+)
+jensen_conditional_near_miss = slip(
+    topic.jensen_conditional,
+    "the right side is not conditioned",
+    "given_row(joint, phi(x))[possible]",
+    "expectation(joint, phi(x))",
+)
+jensen_conditional_simulated_near_miss = slip(
+    topic.jensen_conditional_simulated, "E X² stands for its conditional mean", "x**2 - ", "1 / 9 - "
+)

@@ -1,108 +1,73 @@
-import numpy as np
+from identities.catalogue import multinomial_mixture as topic
+from tests.near_misses import slip
 
-from identities import assume, at_least, claim, derivative, equal, erratum, exact, integer, matrix, probabilities, real
-from identities.catalogue._mixture import (
-    COMMON_TOTAL,
-    MODEL,
-    PHI,
-    WEIGHTS,
-    count,
-    joint,
-    log_likelihood,
-    m_step,
-    pmf,
-    q_function,
-    responsibilities,
+multinomial_pmf_sums_to_one_near_miss = slip(
+    topic.multinomial_pmf_sums_to_one, "the coefficient is left out", "pmf(x, phi)", "np.prod(phi**x, axis=1)"
 )
-from identities.catalogue.multinomial_mixture import SMALL_MARKET, all_baskets, jacobian_rank, mixed_derivative
-
-
-@erratum("the coefficient is left out")
-@claim(m=integer(0, 8), d=integer(1, 4), phi=probabilities("d"))
-def multinomial_pmf_sums_to_one_near_miss(m, d, phi):
-    return equal(np.prod(phi ** all_baskets(m, d), axis=1).sum(), 1)
-
-
-@erratum("a new type is drawn for each purchase")
-@claim(**SMALL_MARKET)
-def mixture_generative_story_near_miss(weights, phi, m, d):
-    x = all_baskets(m, d)
-    return equal(pmf(x, (weights @ phi)[None])[:, 0], joint(x, weights, phi).sum(axis=1))
-
-
-@erratum("the log stands inside the sum over types")
-@claim(**MODEL)
-def mixture_log_likelihood_near_miss(x, weights, phi):
-    return equal(np.sum(np.log(pmf(x, phi)) @ weights), log_likelihood(x, weights, phi))
-
-
-@erratum("π is left out")
-@claim(**MODEL)
-def mixture_responsibilities_near_miss(x, weights, phi):
-    return equal(pmf(x, phi) / pmf(x, phi).sum(axis=1, keepdims=True), responsibilities(x, weights, phi))
-
-
-@erratum("the counts lack their responsibilities")
-@claim(**MODEL)
-def mixture_score_near_miss(x, weights, phi):
-    return equal(derivative(lambda f: log_likelihood(x, weights, f), phi), x.sum(axis=0) / phi)
-
-
-@erratum("ℓ does not separate")
-@claim(**MODEL)
-def mixture_q_separates_near_miss(x, weights, phi):
-    return equal(mixed_derivative(lambda f: log_likelihood(x, weights, f), phi, (0, 0)), 0)
-
-
-@erratum("the frequencies are pooled over all types")
-@claim(x=matrix("T", "d", integer(1, 12)), phi=probabilities("T", "d", positive=True, axis=1))
-def mixture_known_types_near_miss(x, phi, T):
-    pooled = np.tile(x.sum(axis=0) / x.sum(), (T, 1))
-    return at_least(q_function(x, np.eye(T), 1 / T, pooled), q_function(x, np.eye(T), 1 / T, phi))
-
-
-@erratum("π̂ comes from hard assignments")
-@claim(**MODEL)
-def mixture_m_step_maximises_q_near_miss(x, weights, phi, K):
-    r = responsibilities(x, weights, phi)
-    return equal(np.eye(K)[r.argmax(axis=1)].mean(axis=0), r.mean(axis=0))
-
-
-@erratum("the multiplier is mNⱼ, not Nⱼ")
-@claim(**COMMON_TOTAL)
-def mixture_lagrange_multiplier_near_miss(purchases, weights, phi, d):
-    x = count(purchases, d)
-    r, bought = responsibilities(x, weights, phi), x.sum(axis=0) > 0
-    return equal((r.T @ x / m_step(x, r)[1])[:, bought], r.sum(axis=0)[:, None])
-
-
-@erratum("the customers' own frequencies are averaged")
-@claim(x=matrix("T", "d", integer(1, 12)), phi=probabilities(1, "d", positive=True))
-def mixture_unequal_totals_near_miss(x, phi):
-    average = np.mean(x / x.sum(axis=1, keepdims=True), axis=0, keepdims=True)
-    return at_least(log_likelihood(x, 1, average), log_likelihood(x, 1, phi))
-
-
-@erratum("α stands for dα")
-@claim(**COMMON_TOTAL, alpha=real(0))
-def mixture_map_step_near_miss(purchases, weights, phi, alpha, m, d):
-    x = count(purchases, d)
-    r = responsibilities(x, weights, phi)
-    return equal((r.T @ x + alpha) / (m * r.sum(axis=0)[:, None] + alpha), m_step(x, r, alpha)[1])
-
-
-@erratum("few purchases do not fix all the parameters")
-@claim(K=integer(1, 3), d=integer(2, 3), m=integer(1, 5), weights=WEIGHTS, phi=PHI)
-def mixture_parameter_count_near_miss(weights, phi, K, d, m):
-    return equal(jacobian_rank(weights, phi, m), K * d - 1)
-
-
-@erratum("two purchases are not enough")
-@claim(weights=probabilities(2, positive=True), phi=probabilities(2, 2, positive=True, axis=1))
-def mixture_identifiability_near_miss(weights, phi):
-    """A rival, one of whose types never buys product 1, is built to have the same first two moments."""
-    assume(phi[0, 0] != phi[1, 0])
-    m1, m2, x = weights @ phi[:, 0], weights @ phi[:, 0] ** 2, all_baskets(exact(2), 2)
-    rival_weights, rival_phi = np.array([1 - m1**2 / m2, m1**2 / m2]), np.array([[0, 1], [m2 / m1, 1 - m2 / m1]])
-    assume(joint(x, weights, phi).sum(axis=1) == joint(x, rival_weights, rival_phi).sum(axis=1))
-    return equal(np.sort(rival_phi[:, 0]), np.sort(phi[:, 0]))
+mixture_generative_story_near_miss = slip(
+    topic.mixture_generative_story,
+    "a new type is drawn for each purchase",
+    "weights @ phi[:, list(purchases)].prod(axis=1)",
+    "(weights @ phi[:, list(purchases)]).prod()",
+)
+mixture_generative_story_simulated_near_miss = slip(
+    topic.mixture_generative_story_simulated,
+    "a new type is drawn for each purchase",
+    "joint(x, weights, phi).sum(axis=1)",
+    "pmf(x, (weights @ phi)[None])[:, 0]",
+)
+mixture_log_likelihood_near_miss = slip(
+    topic.mixture_log_likelihood,
+    "the coefficient is that of two products",
+    "np.cumsum(x, axis=1), x).prod(axis=1)",
+    "x.sum(axis=1), x[:, 0])",
+)
+mixture_responsibilities_near_miss = slip(
+    topic.mixture_responsibilities, "π is left out", "bare = weights * ", "bare = "
+)
+mixture_score_near_miss = slip(
+    topic.mixture_score,
+    "the counts take the prior for their responsibilities",
+    "c = r.T @ x",
+    "c = np.outer(weights, x.sum(axis=0))",
+)
+mixture_q_separates_near_miss = slip(
+    topic.mixture_q_separates,
+    "ℓ does not separate",
+    "q_function(x, r, weights, f + step * v)",
+    "log_likelihood(x, weights, f + step * v)",
+)
+mixture_known_types_near_miss = slip(
+    topic.mixture_known_types,
+    "the shares are of the purchases, and not of the customers",
+    "is_type.mean(axis=0)",
+    "pooled.sum(axis=1) / pooled.sum()",
+)
+mixture_m_step_maximises_q_near_miss = slip(
+    topic.mixture_m_step_maximises_q,
+    "the divergence is taken the other way round",
+    "rel_entr(best_weights, rival_weights)",
+    "rel_entr(rival_weights, best_weights)",
+)
+mixture_lagrange_multiplier_near_miss = slip(
+    topic.mixture_lagrange_multiplier, "the multiplier is mNⱼ, and not Nⱼ", "m * r.sum", "r.sum"
+)
+mixture_unequal_totals_near_miss = slip(
+    topic.mixture_unequal_totals,
+    "the customers' own frequencies are averaged",
+    "r.T @ x / (r.T @ totals)",
+    "r.T @ (x / np.maximum(totals, 1)) / (r.T @ np.minimum(totals, 1))",
+)
+mixture_map_step_near_miss = slip(topic.mixture_map_step, "α stands for dα", "d * alpha", "alpha")
+mixture_parameter_count_near_miss = slip(
+    topic.mixture_parameter_count, "2K − 2 purchases are not enough", "2 * K - 1 + spare", "max(2 * K - 2 + spare, 1)"
+)
+mixture_identifiability_near_miss = slip(
+    topic.mixture_identifiability, "the order of the types is not fixed", "phi[order, 0]", "phi[:, 0]"
+)
+mixture_has_two_humps_near_miss = slip(
+    topic.mixture_has_two_humps,
+    "the weights are exchanged",
+    "0.4 * 0.16**5 + 0.6 * 0.21**5",
+    "0.6 * 0.16**5 + 0.4 * 0.21**5",
+)

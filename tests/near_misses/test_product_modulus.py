@@ -1,29 +1,16 @@
-import numpy as np
-from scipy.special import k0, k1
+from identities.catalogue import product_modulus as topic
+from tests.near_misses import slip
 
-from identities import claim, equal, erratum, follows, integral, pi, positive, simulation
-from identities.catalogue.product_modulus import draw_modulus
-
-
-@erratum("the parts have the variance ½")
-@simulation
-def product_modulus_law_near_miss(rng, size):
-    return follows(draw_modulus(rng, size, np.sqrt(0.5)), lambda r: 1 - r * k1(r), within=0.005)
-
-
-@erratum("the Jacobian 1/s is left out")
-@claim(r=positive())
-def product_modulus_density_near_miss(r):
-    return equal(integral(lambda s: r * np.exp(-(s**2 + r**2 / s**2) / 2), 0, np.inf), r * k0(r))
-
-
-@erratum("K₀ stands for K₁")
-@claim(r=positive())
-def product_modulus_cdf_near_miss(r):
-    return equal(integral(lambda t: t * k0(t), 0, r), 1 - r * k0(r))
-
-
-@erratum("√(π/2) is the mean of one factor")
-@claim
-def product_modulus_moments_near_miss():
-    return equal(integral(lambda r: r**2 * k0(r), 0, np.inf), np.sqrt(pi / 2))
+product_modulus_law_near_miss = slip(
+    topic.product_modulus_law, "the scale is off by a twentieth", "1 - r * k1(r)", "1 - 1.05 * r * k1(1.05 * r)"
+)
+product_modulus_density_near_miss = slip(
+    topic.product_modulus_density, "the Jacobian is taken at r, and not at s", "r / s * np.exp", "np.exp"
+)
+product_modulus_cdf_near_miss = slip(topic.product_modulus_cdf, "K₀ stands for K₁", "k1(r)", "k0(r)")
+product_modulus_moments_near_miss = slip(
+    topic.product_modulus_moments, "√(π/2) is the mean of one factor", "np.pi / 2", "np.sqrt(np.pi / 2)"
+)
+product_modulus_moments_simulated_near_miss = slip(
+    topic.product_modulus_moments_simulated, "π/2 is rounded to 1.6", "np.pi / 2", "1.6"
+)

@@ -1,22 +1,30 @@
-from identities import claim, equal, erratum, integer, integral, less, mean_at_least, real, simulation
-from identities.catalogue.search import SMALL, distances
-from simulations.models.tuning import grid_trials
+from identities.catalogue import search as topic
+from tests.near_misses import slip
 
-
-@erratum("the grid tries only g values")
-@claim(g=integer(1, 8), d=integer(1, 4))
-def search_distinct_values_near_miss(g, d):
-    return equal(len(set(grid_trials(int(g), int(d))[:, 0])), g**d)
-
-
-@erratum("random search can be worse")
-@simulation(**SMALL, w=real(0, 1))
-def search_hits_window_near_miss(rng, size, g, d, w):
-    by_chance, on_grid = distances(rng, size, g, d)
-    return mean_at_least(1.0 * (by_chance <= w / 2) - (on_grid <= w / 2), 0, within=0.005, bounds=(-1, 1))
-
-
-@erratum("the grid wins at D = 1")
-@claim(g=integer(2, 6), d=integer(1, 3))
-def search_distance_to_best_near_miss(g, d):
-    return less(integral(lambda t: (1 - 2 * t) ** g**d, 0, 0.5), 1 / (4 * g))
+search_distinct_values_near_miss = slip(
+    topic.search_distinct_values,
+    "the grid tries N values on each axis",
+    "for axis in trials.T], g)",
+    "for axis in trials.T], g**d)",
+)
+search_distinct_values_simulated_near_miss = slip(
+    topic.search_distinct_values_simulated,
+    "no two trials share a cell",
+    "cells * (1 - (1 - 1 / cells) ** 9)",
+    "min(cells, 9)",
+)
+search_hits_window_near_miss = slip(
+    topic.search_hits_window, "the chance is Poisson's", "1 - (1 - w) ** g**d", "1 - np.exp(-w * g**d)"
+)
+search_distance_from_gaps_near_miss = slip(
+    topic.search_distance_from_gaps,
+    "the gaps are taken to be equal",
+    "np.sum(gaps_between(np.sort(values)) ** 2)",
+    "1 / len(values)",
+)
+search_distance_to_best_near_miss = slip(
+    topic.search_distance_to_best, "random search does not win at D = 1", "(d >= 2)", "(d >= 1)"
+)
+search_distance_to_best_simulated_near_miss = slip(
+    topic.search_distance_to_best_simulated, "N stands for N + 1", "(g**d + 1)", "g**d"
+)

@@ -1,22 +1,21 @@
-from identities import claim, equal, erratum, matrix, mean_is, probabilities, simulation
-from identities.catalogue._probability import covariance, covariance_given_row, expectation, given_row, variance
-from identities.catalogue.total_covariance import coin_plus_noise
+from identities.catalogue import total_covariance as topic
+from tests.near_misses import slip
 
-
-@erratum("the part between groups is left out")
-@claim(joint=probabilities("z", "n"), x=matrix("z", "n"), y=matrix("z", "n"))
-def total_covariance_near_miss(joint, x, y):
-    return equal(covariance(joint, x, y), expectation(joint, covariance_given_row(joint, x, y)))
-
-
-@erratum("minus for plus")
-@claim(joint=probabilities("z", "n"), x=matrix("z", "n"))
-def total_variance_near_miss(joint, x):
-    within = expectation(joint, covariance_given_row(joint, x, x))
-    return equal(variance(joint, x), within - variance(joint, given_row(joint, x)))
-
-
-@erratum("the noise's variance of 1/12 is left out")
-@simulation
-def total_variance_simulated_near_miss(rng, size):
-    return mean_is((coin_plus_noise(rng, size)[0] - 0.5) ** 2, 1 / 4, within=0.002, bounds=(0, 1))
+total_covariance_near_miss = slip(
+    topic.total_covariance, "the part between groups is left out", "within + between", "within"
+)
+total_covariance_simulated_near_miss = slip(
+    topic.total_covariance_simulated,
+    "the noise's variance is counted, though X and Y do not share it",
+    "0 + 1 / 4",
+    "1 / 12 + 1 / 4",
+)
+total_variance_near_miss = slip(
+    topic.total_variance,
+    "the groups count alike, whatever their probabilities",
+    "variance(joint, given_row(joint, x))",
+    "np.var(given_row(joint, x))",
+)
+total_variance_simulated_near_miss = slip(
+    topic.total_variance_simulated, "the noise's variance is left out", "1 / 12 + 1 / 4", "1 / 4"
+)

@@ -98,8 +98,7 @@ class ClaimCheck:
                 refinement = Refinement(self._space, self._judge, self._steering, self._random, self._effort)
                 refutation = refinement.run(found, only_extremes_failed=found is trials.extreme_failure)
                 conclusion = replayed(self._space, self._judge, refutation, audience)
-        margins = [outcome.margin for outcome in trials.outcomes if outcome.margin < math.inf]
-        return ClaimRecord(conclusion, margins, len(trials.outcomes), self._probes, dict(trials.events))
+        return ClaimRecord(conclusion, len(trials.outcomes), self._probes, dict(trials.events))
 
     def _deadline(self, seconds: float) -> float:
         return time.monotonic() + seconds * max(self._effort, 1)

@@ -226,8 +226,6 @@ class Survey:
 @dataclass(frozen=True)
 class ClaimRecord:
     conclusion: Refutation | Survey
-    margins: list[float]
-    """Of the inputs judged."""
     judgements: int
     probes: int
     events: dict[str, int]

@@ -23,7 +23,7 @@ from tests.identities.spaces import POINTS, RANDOMS, assert_inside, seeded
 
 def explorer_of(statement, proposed, in_floats=True):
     space = Space(statement)
-    judge, random = Judge(statement, {}, 1), Random(0)
+    judge, random = Judge(space, {}, 1), Random(0)
     return Explorer(
         space, Probe(judge, space, in_floats), Steering(space, judge, random), random, proposed.append, math.inf
     )
