@@ -166,14 +166,15 @@ def em_may_miss_global_maximum() -> Iterator[Relation]:
 
 
 @claim(T=CUSTOMERS, K=TYPES, d=PRODUCTS, x=COUNTS, weights=WEIGHTS, phi=PHI, alpha=real(0))
-def em_map_monotone(x: Array, weights: Array, phi: Array, alpha: Scalar) -> Relation:
+def em_map_monotone(x: Array, weights: Array, phi: Array, alpha: Scalar) -> Iterator[Relation]:
     """Maximising Q + log prior never lowers ℓ + log prior"""
 
     def objective(w: Array, f: Array) -> Scalar:
         return log_likelihood(x, w, f) + xlogy(alpha, f).sum()
 
     new_weights, new_phi = em_step(x, weights, phi, alpha)
-    return at_least(objective(new_weights, new_phi), objective(weights, phi))
+    yield equal(new_phi.sum(axis=1), 1)
+    yield at_least(objective(new_weights, new_phi), objective(weights, phi))
 
 
 @claim(theta=real(0, 1, open=True), old=real(0, 1, open=True))

@@ -1,6 +1,6 @@
 """Jensen's inequality
 
-φ is convex on an interval that holds all the values (Jensen 1906). It is drawn as a curve (0, t², eᵗ, |t| or −log t)
+φ is convex on an interval that holds all the values (Jensen 1906). It is drawn as a curve (t, t², eᵗ, |t| or −log t)
 plus the highest of some lines. On finitely many points, every convex function is the highest of some lines.
 """
 
@@ -36,15 +36,11 @@ from identities.catalogue._probability import expectation, given_row
 Function = Callable[[Array | Scalar | np.floating], Array]
 
 
-def flat(t: Array) -> Array:
-    return 0 * t
-
-
 def minus_log(t: Array) -> Array:
     return -np.log(t)
 
 
-CURVES = st.sampled_from([flat, np.square, np.exp, np.abs, minus_log])
+CURVES = st.sampled_from([np.positive, np.square, np.exp, np.abs, minus_log])
 LINES = matrix("k", 2)
 """A slope and a height in each row."""
 
@@ -79,11 +75,14 @@ def jensen_finite_simulated(rng: np.random.Generator, size: int) -> Iterator[Sta
     _pictures.chord_over_curve()
 
 
-@claim(curve=CURVES, k=integer(1, 2), lines=LINES, n=integer(1, 4), coefficients=vector("n"), a=real(), b=real())
-def jensen_integral(curve: Function, lines: Array, coefficients: Array, a: Scalar, b: Scalar) -> Relation:
-    """φ(∫ₐᵇ g / (b−a)) ≤ ∫ₐᵇ φ(g) / (b−a), here for polynomials g"""
+@claim(curve=CURVES, line=vector(2), n=integer(1, 4), coefficients=vector("n"), a=real(), b=real())
+def jensen_integral(curve: Function, line: Array, coefficients: Array, a: Scalar, b: Scalar) -> Relation:
+    """φ(∫ₐᵇ g / (b−a)) ≤ ∫ₐᵇ φ(g) / (b−a), here for polynomials g, and for φ a curve plus a line's fourth power"""
     assume(a < b)
-    phi = convex(curve, lines)
+    slope, height = line
+
+    def phi(t: Array) -> Array:
+        return curve(t) + (slope * t + height) ** 4
 
     def g(t: Scalar) -> Array:
         value = np.polyval(coefficients, t)

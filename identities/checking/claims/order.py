@@ -8,6 +8,7 @@ from dataclasses import replace
 from random import Random
 
 from identities.arithmetic.evaluation import MAX_WORK
+from identities.checking.claims.budget import InputBudget
 from identities.checking.claims.counterexample import Refinement
 from identities.checking.claims.gaps import GapFinder
 from identities.checking.claims.judge import Care, Judge
@@ -21,7 +22,7 @@ from identities.checking.search.explorer import Explorer
 from identities.checking.search.margins import Probe
 from identities.checking.search.stages import search
 from identities.checking.watchdog import watching
-from identities.domains.cells import FAR, Regime
+from identities.domains.cells import Regime
 from identities.domains.choices import DEFAULT_SIZES, LARGE_SIZES
 from identities.domains.drawing import draw_for_floats
 from identities.domains.points import Point, key
@@ -50,7 +51,6 @@ _EFFORT_WITH_EQUATIONS = 5
 """There the search runs on exact numbers, and is given about as many steps as it would get in floats."""
 _USUAL_EXAMPLES = 100
 """More than these are given more time."""
-_WORK_IF_EXTREME = 300_000
 _THOROUGH_EVERY = 8
 _FEW_INPUTS = 300
 """A finite domain of this size is judged thoroughly throughout, with no random inputs first."""
@@ -131,14 +131,13 @@ class ClaimCheck:
         deadline = self._deadline(DRAW_SECONDS * max(1, self._max_examples / _USUAL_EXAMPLES))
         inputs = Inputs(self._space, self._random, self._wanted)
         outcomes: list[Outcome] = []
-        held = unsettled = dearest = 0
+        budget = InputBudget()
+        held = unsettled = 0
         for point, regime in itertools.islice(inputs, max(self._wanted, _UNSTEERED_DRAWS) * ATTEMPTS_PER_DRAW):
             is_narrow = len(outcomes) >= _UNSTEERED_DRAWS and held + unsettled < _NARROW * len(outcomes)
             if may_steer and is_narrow and self._judge.most_premises:
                 self._steering.is_on = True
-            # An extreme input that costs twice as much as any that was settled is most likely hopeless.
-            is_moderate = regime.is_ordinary and all(abs(c.value) < FAR for c in self._space.coordinates(point))
-            max_work = MAX_WORK if is_moderate else min(MAX_WORK, max(_WORK_IF_EXTREME, 2 * dearest))
+            max_work = budget.for_input(self._space, point, regime)
             care = Care.THOROUGH if (held + unsettled) % _THOROUGH_EVERY == 0 else Care.ROUTINE
             seen = len(self._trials.seen)
             outcome = self._try_solved(self._steering.steered(point, regime), care, max_work)
@@ -146,8 +145,7 @@ class ClaimCheck:
                 outcomes.append(outcome)
                 held += outcome.status is Status.HOLDS
                 unsettled += outcome.status is Status.UNSETTLED
-            if outcome.status is Status.HOLDS:
-                dearest = max(dearest, outcome.work)
+                budget.note(outcome)
             is_hopeless = unsettled > self._wanted / 2 and is_mostly_unsettled(outcomes)
             if held >= self._wanted or is_hopeless or self._is_late(deadline):
                 break
