@@ -35,6 +35,7 @@ report: .venv/dev
 
 docs: .venv/dev
 	$(BIN)/python -m identities.reports.listing > docs/catalogue.md
+	$(BIN)/python -m identities.reports.reference > docs/reference.md
 
 .venv/dev: pyproject.toml
 	$(PYTHON) -m venv .venv

@@ -41,9 +41,23 @@ def plot(
     x_label: str = "",
     y_label: str = "",
 ) -> None:
-    """Show floats, given as `{label: (x, y)}`, beside the running statement in the HTML report.
+    """Show a figure beside the running statement, on the page that `--claims-report` writes.
 
-    A statement runs many times; of the plots with one title, the first with the most detail is kept.
+    A statement runs many times. Of the plots with one title, the first with the most detail is kept.
+
+    Args:
+        title: The caption.
+        lines: Curves, as `{label: (x, y)}`.
+        points: Markers, in the same form.
+        x_label: Text under the figure.
+        y_label: Text beside it.
+
+    Example:
+        >>> @claim
+        ... def harmonic_numbers_rise():
+        ...     sums = np.cumsum([1 / k for k in range(1, 20)])
+        ...     plot("Harmonic numbers", lines={"Hₙ": (range(1, 20), sums)}, x_label="n")
+        ...     return less(sums[:-1], sums[1:])
     """
     figures = _collected.get()
     if figures is None:

@@ -78,7 +78,22 @@ class Measures(TypedDict, total=False):
 
 @dataclass(frozen=True)
 class Result:
-    """The verdict on a statement, and its evidence. `str(result)` is the report."""
+    """The verdict on a statement, and its evidence. `str(result)` is the report.
+
+    Attributes:
+        verdict: `"holds"`, `"refuted"` or `"undecided"`; under pytest also `"error"`.
+        passed: Whether it holds or, for an erratum, is refuted.
+        counterexample: Its arguments as `@example` takes them, or None.
+        example: The same as source text.
+        evidence: The grounds, in one line.
+        measures: The figures behind `evidence`, as in the JSON report.
+        samples: The inputs evaluated, or the samples drawn.
+        seed: Repeats the check.
+
+    Example:
+        >>> result = check(claim(n=integer(1, 9))(lambda n: at_most(n, n * n)))
+        >>> assert result.passed and result.measures["proved"]
+    """
 
     name: str
     kind: Kind

@@ -155,7 +155,19 @@ def claim(function: ClaimFunction, /) -> Statement: ...
 @overload
 def claim(**domains: SearchStrategy[object]) -> Callable[[ClaimFunction], Statement]: ...
 def claim(function: object = None, /, **domains: object) -> object:
-    """State that the function's relations hold for all values of the `domains`."""
+    """State that a function's relations hold for all values of its arguments.
+
+    pytest collects it from any test module, whatever its name. The function runs in exact arithmetic. It returns or
+    yields relations, or returns a `bool`, or asserts. A parameter without a domain is a pytest fixture.
+
+    Args:
+        **domains: For each argument, a domain such as `real()`, or a Hypothesis strategy.
+
+    Example:
+        >>> @claim(x=real())
+        ... def exp_is_above_its_tangent(x):
+        ...     return at_least(np.exp(x), 1 + x)
+    """
     define = functools.partial(_define, "claim", domains)
     return define if function is None else define(function)
 
@@ -165,7 +177,19 @@ def simulation(function: SimulationFunction, /) -> Statement: ...
 @overload
 def simulation(**domains: SearchStrategy[object]) -> Callable[[SimulationFunction], Statement]: ...
 def simulation(function: object = None, /, **domains: object) -> object:
-    """State the statistical relations that `function(rng, size, ...)` returns, at values drawn from the `domains`."""
+    """State something about a sampler, which is called until the evidence settles it.
+
+    The function takes `(rng, size, ...)`: a `numpy.random.Generator`, the number of independent samples to draw, and
+    any drawn parameters. It returns or yields statistical relations.
+
+    Args:
+        **domains: For each parameter, a domain or a Hypothesis strategy. The values arrive as plain numbers and arrays.
+
+    Example:
+        >>> @simulation(p=real(0, 1))
+        ... def coin_is_as_biased_as_asked(rng, size, p):
+        ...     return probability_is(rng.random(size) < p, p, within=0.02)
+    """
     define = functools.partial(_define, "simulation", domains)
     return define if function is None else define(function)
 
@@ -186,14 +210,35 @@ def _modifier(name: str, change: Modifier) -> Modifier:
 
 
 def erratum(reason: str) -> Modifier:
-    """Mark a statement as known to be false. It passes only when it is refuted."""
+    """Mark a statement as known to be false. It passes only when it is refuted, and an exception does not count.
+
+    Args:
+        reason: What is wrong with it.
+
+    Example:
+        >>> @erratum("it fails between 0 and 1")
+        ... @claim(x=real())
+        ... def square_is_larger(x):
+        ...     return at_least(x * x, x)
+    """
     if not isinstance(reason, str):
         raise StatementError('@erratum needs to say what is wrong, as in @erratum("the sign is reversed").')
     return _modifier("erratum", lambda statement: replace(statement, erratum=reason))
 
 
 def example(**arguments: object) -> Modifier:
-    """Pin an input that is always tried, and first."""
+    """Pin an input that is always tried, and first. It must lie in the domains and meet the premises.
+
+    Args:
+        **arguments: A value for each drawn argument. `0.1` here is the double. Quote a number to give it exactly, as in
+            `"0.1"` or `"1/3"`.
+
+    Example:
+        >>> @example(x="1/3")
+        ... @claim(x=real(0, 1))
+        ... def variance_of_a_coin(x):
+        ...     return at_most(x * (1 - x), 1 / 4)
+    """
     return _modifier("example", lambda statement: replace(statement, examples=(arguments, *statement.examples)))
 
 
@@ -212,13 +257,34 @@ def check_effort(factor: object) -> float:
 
 
 def effort(factor: float) -> Modifier:
-    """Scale the statement's budget of inputs, samples and time."""
+    """Scale a statement's budget of inputs, samples and time.
+
+    Args:
+        factor: A positive number. It multiplies with `--claims-effort`.
+
+    Example:
+        >>> @effort(3)
+        ... @claim(x=real())
+        ... def sine_is_bounded(x):
+        ...     return at_most(abs(np.sin(x)), 1)
+    """
     check_effort(factor)
     return _modifier("effort", lambda statement: replace(statement, effort=statement.effort * factor))
 
 
 def risk(*, false_alarm: float = DEFAULT_RISKS.false_alarm, miss: float = DEFAULT_RISKS.miss) -> Modifier:
-    """Set a simulation's chances of refuting a true statement, and of confirming an error of `within` or more."""
+    """Set a simulation's two error rates. Higher ones need fewer samples.
+
+    Args:
+        false_alarm: The probability of refuting a true statement.
+        miss: The probability of confirming a statement that is wrong by `within` or more.
+
+    Example:
+        >>> @risk(false_alarm=1e-6, miss=0.01)
+        ... @simulation
+        ... def coin_is_fair(rng, size):
+        ...     return probability_is(rng.random(size) < 0.5, 0.5, within=0.01)
+    """
     for name, rate in (("false_alarm", false_alarm), ("miss", miss)):
         if not (isinstance(rate, numbers.Real) and _LEAST_RISK <= float(rate) < 1):
             raise StatementError(f"@risk({name}={rate!r}) must be a probability, from {_LEAST_RISK:g} to below 1.")

@@ -2,35 +2,70 @@
 
 import ast
 import importlib
+import inspect
+import itertools
 import re
 from pathlib import Path
 
 import pytest
 
 import identities
+import simulations
 from identities.catalogue import TOPICS
+from identities.reports import reference
 from identities.reports.listing import as_markdown
 from tests.practice.measure import statements
 
 ROOT = Path(__file__).parents[1]
 
 
-def blocks(page, language="python"):
-    return re.findall(rf"```{language}\n(.*?)```", (ROOT / page).read_text(encoding="utf-8"), re.DOTALL)
+def blocks(text):
+    """The language and the text of each fenced block."""
+    return re.findall(r"```(\w*)\n(.*?)```", text, re.DOTALL)
 
 
-@pytest.mark.parametrize("page", [path.name for path in sorted(ROOT.glob("docs/*.md")) if blocks(path)])
-def test_the_examples_of_a_page_run(page, pytester):
-    examples = {f"test_{i}": f"{code}\n\ndef test_ran():\n    pass" for i, code in enumerate(blocks(f"docs/{page}"))}
-    pytester.makepyfile(**examples)
-    assert pytester.runpytest_subprocess("--claims-seed=1").ret == 0
+PAGES = [
+    path for path in [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))] if "```python" in path.read_text("utf-8")
+]
 
 
-def test_the_readme_shows_real_output(pytester):
-    pytester.makepyfile(test_readme=blocks("README.md")[0])
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_the_examples_of_a_page_run_and_fail_only_as_shown(page, pytester):
+    found, shown = blocks(page.read_text("utf-8")), []
+    head = reference.IMPORTS if page.name == "reference.md" else ""
+    for i, ((language, code), (_, following)) in enumerate(itertools.pairwise([*found, ("", "")])):
+        if language == "python":
+            pytester.makepyfile(**{f"test_{i}": f"{head}{code}\n\ndef test_ran():\n    pass"})
+            shown += [following] if " is refuted" in following else []
     result = pytester.runpytest_subprocess("--claims-seed=1")
-    result.assert_outcomes(passed=1, failed=1)
-    assert blocks("README.md", "text")[0] in result.stdout.str()
+    outcomes = result.parseoutcomes()
+    assert (outcomes.get("failed", 0), outcomes.get("errors", 0)) == (len(shown), 0)
+    assert [text for text in shown if text not in result.stdout.str()] == []
+
+
+def test_the_reference_is_current_and_has_every_public_name():
+    page = reference.as_markdown()
+    assert (ROOT / "docs/reference.md").read_text(encoding="utf-8") == page, "run make docs"
+    assert [name for name in (*identities.__all__, *simulations.__all__) if f"`{name}`" not in page] == []
+
+
+@pytest.mark.parametrize("package", [identities, simulations])
+def test_a_docstring_gives_each_parameter_and_an_example(package):
+    for thing in (getattr(package, name) for name in package.__all__):
+        text = inspect.getdoc(thing) or ""
+        if inspect.isfunction(thing) or "\nArgs:" in text:
+            parameters = inspect.signature(thing).parameters.keys() - {"function"}
+            assert set(re.findall(r"^    \**(\w+): ", text.partition("Attributes:")[0], re.MULTILINE)) == parameters
+            assert "\nExample:" in text
+
+
+def test_the_links_between_pages_lead_somewhere():
+    for page in [ROOT / "README.md", *ROOT.glob("docs/*.md")]:
+        for file, anchor in re.findall(r"\]\(([\w./-]*\.\w+)?(?:#([\w-]+))?\)", page.read_text("utf-8")):
+            target = page.parent / file if file else page
+            assert target.exists(), (page.name, file)
+            headings = re.findall(r"^#+ (.*)", target.read_text("utf-8"), re.MULTILINE) if anchor else []
+            assert not anchor or anchor in [re.sub(r"[^\w -]", "", h).lower().replace(" ", "-") for h in headings]
 
 
 def test_the_catalogues_page_is_current():

@@ -25,9 +25,17 @@ def exact(x: complex) -> complex: ...
 @overload
 def exact(x: Array | Sequence[Numbers | Sequence[Numbers | str]]) -> Array: ...
 def exact(x: object) -> object:
-    """A constant as an exact value: `exact(163)`, `exact("0.409")`, `exact("1/3")`, or an array of such.
+    """A constant as an exact value. You need it only outside a claim, since numbers written in one are exact already.
 
-    A float that is not plainly exact, such as 0.1, is still known to only about 12 digits: quote it.
+    Args:
+        x: An integer, a quoted number such as `"0.409"` or `"1/3"`, or an array of those. A float that is not plainly
+            exact, such as 0.1, is still known to only about 12 digits.
+
+    Example:
+        >>> TENTH = exact("0.1")
+        >>> @claim
+        ... def ten_tenths():
+        ...     return equal(10 * TENTH, 1)
     """
     if current().options.in_floats and not has_exact(x):
         return x if isinstance(x, int | complex) else _in_floats(unquoted(x))

@@ -34,9 +34,19 @@ from identities.statements import SEEDS, Statement, check_effort
 
 
 def check(statement: Statement, seed: int | None = None, effort: float = 1) -> Result:
-    """Check a claim or a simulation outside pytest. The same seed gives the same result.
+    """Check a claim or a simulation outside pytest, and return a `Result`.
 
-    Raises `StatementError` if the statement is written wrongly.
+    The same seed gives the same result, unless a time limit was reached. A statement that is written wrongly raises
+    `StatementError`.
+
+    Args:
+        statement: A function under `@claim` or `@simulation`.
+        seed: An integer, or None for a fresh one.
+        effort: Scales every budget.
+
+    Example:
+        >>> result = check(claim(x=real())(lambda x: less(x, x * x)), seed=1)
+        >>> assert (result.verdict, result.counterexample) == ("refuted", {"x": 0})
     """
     if not isinstance(statement, Statement):
         raise StatementError(f"check() needs a function under @claim or @simulation, not {statement!r}.")

@@ -61,7 +61,20 @@ def _outermost_double(given: object, inwards: float, is_open: bool) -> float:
 
 
 def real(lo: RealNumber = -math.inf, hi: RealNumber = math.inf, *, open: bool | Literal["lo", "hi"] = False) -> Domain:
-    """Finite doubles of every size, taken exactly. `open` is True, "lo" or "hi" to leave out ends."""
+    """Finite doubles of every size, taken exactly.
+
+    No value is drawn outside an end such as `0.1`, whether you read that as a tenth or as the double.
+
+    Args:
+        lo: The lower end.
+        hi: The upper end.
+        open: `True` leaves out both ends, and `"lo"` or `"hi"` one of them.
+
+    Example:
+        >>> @claim(x=real(0, 1, open=True))
+        ... def square_is_smaller(x):
+        ...     return less(x * x, x)
+    """
     if open not in (True, False, "lo", "hi"):
         raise StatementError(f'real(open={open!r}) must be True, False, "lo" or "hi".')
     for name, given in (("lo", lo), ("hi", hi)):
@@ -80,7 +93,16 @@ def real(lo: RealNumber = -math.inf, hi: RealNumber = math.inf, *, open: bool | 
 
 
 def positive(hi: RealNumber = math.inf) -> Domain:
-    """Reals in (0, hi]."""
+    """Reals above 0.
+
+    Args:
+        hi: The upper end, which is included.
+
+    Example:
+        >>> @claim(x=positive())
+        ... def log_is_below_its_tangent(x):
+        ...     return at_most(np.log(x), x - 1)
+    """
     if not hi > 0:
         raise StatementError(f"positive(hi={hi!r}) is empty: hi must be above 0.")
     return replace(real(0, hi, open="lo"), text=_call("positive", hi) if hi < math.inf else "positive()")
@@ -95,7 +117,17 @@ def _whole_or_name(name: str, given: object) -> Size:
 
 
 def integer(lo: Size, hi: Size) -> Domain:
-    """Integers from lo to hi, ends included. An end may name an earlier integer."""
+    """Integers from `lo` to `hi`, both included. Up to 20,000 inputs are all tried.
+
+    Args:
+        lo: The lower end, or the name of an earlier integer.
+        hi: The upper end, or such a name.
+
+    Example:
+        >>> @claim(n=integer(0, 20), k=integer(0, "n"))
+        ... def choosing_is_symmetric(n, k):
+        ...     return equal(special.comb(n, k), special.comb(n, n - k))
+    """
     low, high = _whole_or_name("lo", lo), _whole_or_name("hi", hi)
     if isinstance(low, str) or isinstance(high, str):
         return Domain(DependentIntegers(low, high), text=_call("integer", low, high))
@@ -116,7 +148,16 @@ _REALS = real()
 
 
 def complex_number(of: Domain = _REALS) -> Domain:
-    """Complex numbers whose real and imaginary parts each come from `of`."""
+    """Complex numbers.
+
+    Args:
+        of: The domain of the real part, and of the imaginary part.
+
+    Example:
+        >>> @claim(z=complex_number())
+        ... def modulus_squared(z):
+        ...     return equal(z * np.conj(z), abs(z) ** 2)
+    """
     if type(of) is not Domain or of.axes:
         raise StatementError(f"complex_number(of={of!r}) needs real(), positive() or integer().")
     return ComplexNumbers(of.cell, (2,), text="complex_number()" if of is _REALS else _call("complex_number", of))
@@ -137,7 +178,18 @@ def vector(n: Size, of: Domain = ...) -> Domain: ...
 @overload
 def vector(n: Size, of: SearchStrategy[object]) -> SearchStrategy[Array]: ...
 def vector(n: Size, of: SearchStrategy[object] = _REALS) -> SearchStrategy[object]:
-    """Arrays of `n` entries from `of`."""
+    """Arrays of `n` entries. One argument may hold up to 10,000 numbers.
+
+    Args:
+        n: The length, or a name for it. Arguments that share a name share the size, which runs from 1 to 8 unless the
+            claim declares it.
+        of: The domain of each entry. It may be any domain or strategy.
+
+    Example:
+        >>> @claim(x=vector("n", positive()))
+        ... def geometric_mean_is_smaller(x):
+        ...     return at_most(np.exp(np.mean(np.log(x))), np.mean(x))
+    """
     return _array("vector", _axes(n), of)
 
 
@@ -146,29 +198,75 @@ def matrix(rows: Size, cols: Size, of: Domain = ...) -> Domain: ...
 @overload
 def matrix(rows: Size, cols: Size, of: SearchStrategy[object]) -> SearchStrategy[Array]: ...
 def matrix(rows: Size, cols: Size, of: SearchStrategy[object] = _REALS) -> SearchStrategy[object]:
-    """Arrays of `rows` by `cols` entries from `of`."""
+    """Arrays of `rows` by `cols` entries.
+
+    Args:
+        rows: A number, or a name for it.
+        cols: The same.
+        of: The domain of each entry.
+
+    Example:
+        >>> @claim(a=matrix("m", "n"), b=matrix("n", "m"))
+        ... def trace_is_cyclic(a, b):
+        ...     return equal(np.trace(a @ b), np.trace(b @ a))
+    """
     return _array("matrix", _axes(rows, cols), of)
 
 
 def symmetric(n: Size) -> Domain:
-    """Real symmetric matrices."""
+    """Real symmetric matrices.
+
+    Args:
+        n: The number of rows, or a name for it.
+
+    Example:
+        >>> @claim(a=symmetric(3))
+        ... def eigenvalues_sum_to_the_trace(a):
+        ...     return equal(np.linalg.eigvalsh(a).sum(), np.trace(a))
+    """
     return Symmetric(_REALS.cell, _axes(n, n), text=_call("symmetric", n))
 
 
 def hermitian(n: Size) -> Domain:
-    """Complex matrices that equal their conjugate transpose."""
+    """Complex matrices that equal their conjugate transpose.
+
+    Args:
+        n: The number of rows, or a name for it.
+
+    Example:
+        >>> @claim(a=hermitian(2))
+        ... def determinant_is_real(a):
+        ...     return equal(np.linalg.det(a).imag, 0)
+    """
     return Hermitian(_REALS.cell, _axes(n, n), text=_call("hermitian", n))
 
 
 def orthogonal(n: Size) -> Domain:
-    """Real matrices with exactly orthonormal columns, and either sign of the determinant. The entries are fractions."""
+    """Real matrices with exactly orthonormal columns, and either sign of the determinant. The entries are fractions.
+
+    Args:
+        n: The number of rows, or a name for it.
+
+    Example:
+        >>> @claim(q=orthogonal(3), v=vector(3))
+        ... def lengths_are_kept(q, v):
+        ...     return equal((q @ v) @ (q @ v), v @ v)
+    """
     return Orthogonal(real(-_LARGEST_TANGENT, _LARGEST_TANGENT).cell, _axes(n, n), text=_call("orthogonal", n))
 
 
 def positive_definite(n: Size, *, max_condition: RealNumber | None = None) -> Domain:
     """Real matrices that are exactly symmetric and positive definite.
 
-    With `max_condition`, the eigenvalues also lie between 1e-6 and 1e6, so the matrix is still definite in doubles.
+    Args:
+        n: The number of rows, or a name for it.
+        max_condition: The largest ratio of two eigenvalues. With it they also lie between 1e-6 and 1e6, so the matrix
+            is still definite in doubles.
+
+    Example:
+        >>> @claim(a=positive_definite(3))
+        ... def hadamards_inequality(a):
+        ...     return at_most(np.linalg.det(a), np.prod(np.diag(a)))
     """
     text = _call("positive_definite", n, max_condition=max_condition)
     if max_condition is None:
@@ -180,7 +278,18 @@ def positive_definite(n: Size, *, max_condition: RealNumber | None = None) -> Do
 
 
 def probabilities(*shape: Size, positive: bool = False, axis: int | None = None) -> Domain:
-    """Non-negative (or positive) entries that sum to exactly 1, over the whole array or along `axis`."""
+    """Arrays of entries that are at least 0 and sum to exactly 1.
+
+    Args:
+        *shape: The length of each axis, or a name for it.
+        positive: Whether to leave out 0.
+        axis: The axis along which they sum to 1. None is for the whole array.
+
+    Example:
+        >>> @claim(p=probabilities("n"))
+        ... def entropy_is_at_most_log_n(p):
+        ...     return at_most(special.entr(p).sum(), np.log(len(p)))
+    """
     axes = _axes(*shape)
     if axis is not None and not -len(axes) <= axis < len(axes):
         raise StatementError(f"probabilities(axis={axis!r}) is not an axis of the shape {shape!r}.")

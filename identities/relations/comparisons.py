@@ -135,27 +135,77 @@ def _check_shapes(name: str, *shapes: tuple[int, ...]) -> None:
 
 
 def equal(a: Numbers, b: Numbers) -> Relation:
-    """a = b"""
+    """a = b. Irrational sides count as equal once they agree to 77 digits.
+
+    Args:
+        a: A number or an array.
+        b: The same. Arrays relate entry by entry, and one side may be repeated to fit the other.
+
+    Example:
+        >>> @claim(x=real())
+        ... def pythagoras(x):
+        ...     return equal(np.sin(x) ** 2 + np.cos(x) ** 2, 1)
+    """
     return relate(Comparison.EQUAL, a, b)
 
 
 def at_most(a: Numbers, b: Numbers) -> Relation:
-    """a ≤ b"""
+    """a ≤ b
+
+    Args:
+        a: A number or an array.
+        b: The same, as for `equal`.
+
+    Example:
+        >>> @claim(x=real(), y=real())
+        ... def triangle_inequality(x, y):
+        ...     return at_most(abs(x + y), abs(x) + abs(y))
+    """
     return relate(Comparison.AT_MOST, a, b)
 
 
 def less(a: Numbers, b: Numbers) -> Relation:
-    """a < b"""
+    """a < b
+
+    Args:
+        a: A number or an array.
+        b: The same, as for `equal`.
+
+    Example:
+        >>> @claim(x=positive(3))
+        ... def sine_is_below_its_angle(x):
+        ...     return less(np.sin(x), x)
+    """
     return relate(Comparison.LESS, a, b)
 
 
 def at_least(a: Numbers, b: Numbers) -> Relation:
-    """a ≥ b"""
+    """a ≥ b
+
+    Args:
+        a: A number or an array.
+        b: The same, as for `equal`.
+
+    Example:
+        >>> @claim(x=positive())
+        ... def a_number_and_its_reciprocal(x):
+        ...     return at_least(x + 1 / x, 2)
+    """
     return relate(Comparison.AT_LEAST, a, b)
 
 
 def greater(a: Numbers, b: Numbers) -> Relation:
-    """a > b"""
+    """a > b
+
+    Args:
+        a: A number or an array.
+        b: The same, as for `equal`.
+
+    Example:
+        >>> @claim(x=real())
+        ... def parabola_has_no_root(x):
+        ...     return greater(x * x + 1, x)
+    """
     return relate(Comparison.GREATER, a, b)
 
 
@@ -163,7 +213,19 @@ Premise: TypeAlias = bool | np.bool_ | Relation | Array
 
 
 def assume(condition: Premise | Iterable[Premise]) -> None:
-    """State a premise, or several. An input at which any of them, or any element of one, is false does not count."""
+    """State a premise. An input at which it is false does not count.
+
+    Inputs are steered into a narrow inequality, and a linear or quadratic equation is solved exactly.
+
+    Args:
+        condition: A truth value, a relation, an array, or an iterable of those. All must be true.
+
+    Example:
+        >>> @claim(a=real(), b=real())
+        ... def largest_product(a, b):
+        ...     assume(a + b == 2)
+        ...     return at_most(a * b, 1)
+    """
     is_met, listener = _is_met(condition), current().listener
     current().findings.note_premise()
     if listener:

@@ -137,26 +137,77 @@ def _mean(
 def mean_is(
     samples: Numbers, value: Numbers, *, within: Numbers, bounds: _Ends = None, max_std: Numbers | None = None
 ) -> StatisticalRelation:
-    """The mean is within `within` of `value`. Give the samples' `bounds`, or a `max_std` that their spread is under."""
+    """The mean of the samples is `value`. Give `bounds` or `max_std`, since no number of samples decides a mean without
+    one.
+
+    Args:
+        samples: Independent samples, along the first axis.
+        value: The mean that is claimed.
+        within: The smallest error that must be noticed.
+        bounds: A pair `(lo, hi)` that holds every sample.
+        max_std: An upper bound on their standard deviation, for samples without bounds.
+
+    Example:
+        >>> @simulation
+        ... def a_die_averages_three_and_a_half(rng, size):
+        ...     return mean_is(rng.integers(1, 7, size), 3.5, within=0.02, bounds=(1, 6))
+    """
     return _mean(MeanClaim.IS, samples, value, within, bounds, max_std)
 
 
 def mean_at_most(
     samples: Numbers, value: Numbers, *, within: Numbers, bounds: _Ends = None, max_std: Numbers | None = None
 ) -> StatisticalRelation:
-    """The mean is below `value + within`."""
+    """The mean of the samples is at most `value`.
+
+    Args:
+        samples: Independent samples, along the first axis.
+        value: As for `mean_is`.
+        within: As for `mean_is`.
+        bounds: As for `mean_is`.
+        max_std: As for `mean_is`.
+
+    Example:
+        >>> @simulation
+        ... def a_normal_is_seldom_far(rng, size):
+        ...     return mean_at_most(abs(rng.normal(size=size)) > 2, 1 / 4, within=0.01, bounds=(0, 1))
+    """
     return _mean(MeanClaim.AT_MOST, samples, value, within, bounds, max_std)
 
 
 def mean_at_least(
     samples: Numbers, value: Numbers, *, within: Numbers, bounds: _Ends = None, max_std: Numbers | None = None
 ) -> StatisticalRelation:
-    """The mean is above `value - within`."""
+    """The mean of the samples is at least `value`.
+
+    Args:
+        samples: Independent samples, along the first axis.
+        value: As for `mean_is`.
+        within: As for `mean_is`.
+        bounds: As for `mean_is`.
+        max_std: As for `mean_is`.
+
+    Example:
+        >>> @simulation
+        ... def a_square_is_large_on_average(rng, size):
+        ...     return mean_at_least(rng.normal(1, 1, size) ** 2, 1, within=0.05, max_std=3)
+    """
     return _mean(MeanClaim.AT_LEAST, samples, value, within, bounds, max_std)
 
 
 def probability_is(events: Numbers, p: Numbers, *, within: Numbers) -> StatisticalRelation:
-    """The chance of True is within `within` of `p`."""
+    """The probability of an event is `p`.
+
+    Args:
+        events: Independent truth values, along the first axis.
+        p: The probability of True that is claimed.
+        within: The smallest error that must be noticed.
+
+    Example:
+        >>> @simulation
+        ... def two_dice_tie(rng, size):
+        ...     return probability_is(rng.integers(6, size=size) == rng.integers(6, size=size), 1 / 6, within=0.01)
+    """
     relation = _mean(MeanClaim.PROBABILITY, events, p, within, (0, 1), None)
     values = relation.batches[0]
     if values.dtype != bool and not np.all((values == 0) | (values == 1) | (values != values)):
@@ -167,7 +218,18 @@ def probability_is(events: Numbers, p: Numbers, *, within: Numbers) -> Statistic
 
 
 def follows(samples: Numbers, law: Law, *, within: Numbers) -> StatisticalRelation:
-    """The samples' CDF differs nowhere by `within` from `law`, which is a CDF or has `.cdf`."""
+    """The samples follow a law, which may be continuous, discrete or mixed.
+
+    Args:
+        samples: Independent samples, along the first axis.
+        law: A CDF, or anything with `.cdf`, as our distributions and SciPy's have.
+        within: The smallest gap between the two CDFs that must be noticed.
+
+    Example:
+        >>> @simulation
+        ... def sum_of_exponentials(rng, size):
+        ...     return follows(rng.exponential(size=(size, 3)).sum(axis=1), Gamma(3), within=0.02)
+    """
     name = "follows"
     batch = read_samples(name, samples)
     if not callable(getattr(law, "cdf", law)):
@@ -180,9 +242,20 @@ def follows(samples: Numbers, law: Law, *, within: Numbers) -> StatisticalRelati
 
 
 def same_distribution(a: Numbers, b: Numbers, *, within: Numbers, joint: bool = True) -> StatisticalRelation:
-    """The CDFs of two samplers differ nowhere by `within`. The two may depend on each other.
+    """Two samplers have the same law. They may depend on each other.
 
-    If a sample has several elements, that is claimed of each, and unless `joint` is false of their projections too.
+    Args:
+        a: Independent samples, along the first axis.
+        b: The same, from the other sampler.
+        within: The smallest gap between two CDFs that must be noticed.
+        joint: For samples that are vectors, whether to compare their sums, differences and other projections too, and
+            not only each element.
+
+    Example:
+        >>> @simulation
+        ... def a_normal_is_symmetric(rng, size):
+        ...     x = rng.normal(size=size)
+        ...     return same_distribution(x, -x, within=0.02)
     """
     name = "same_distribution"
     first, second = read_samples(name, a), read_samples(name, b)
@@ -195,7 +268,19 @@ def same_distribution(a: Numbers, b: Numbers, *, within: Numbers, joint: bool = 
 
 
 def independent(x: Numbers, y: Numbers, *, within: float) -> StatisticalRelation:
-    """No projection of the pairs (x, y) has a CDF that differs by `within` from that of x and y drawn apart."""
+    """The pairs (x, y) have the joint law of x and y drawn apart.
+
+    Args:
+        x: Independent samples, along the first axis.
+        y: One for each of those.
+        within: The smallest gap between the CDFs of a projection that must be noticed.
+
+    Example:
+        >>> @simulation
+        ... def sum_and_difference(rng, size):
+        ...     x, y = rng.normal(size=(2, size))
+        ...     return independent(x + y, x - y, within=0.03)
+    """
     name = "independent"
     first, second = read_samples(name, x), read_samples(name, y)
     if len(first) != len(second):

@@ -29,11 +29,18 @@ class OutsideModel(ValueError):
 
 
 class Run(NamedTuple, Generic[Parameters]):
+    """What `run_em` returns.
+
+    Attributes:
+        parameters: Where it ended.
+        trace: The objective at the start and at each accepted iterate. The last entry is that of `parameters`.
+        passes: The E-steps after the one that scored the start.
+        converged: Whether `tol` was reached.
+    """
+
     parameters: Parameters
     trace: list[float]
-    """The objective at the start and at each accepted iterate. The last entry is that of `parameters`."""
     passes: int
-    """E-steps after the one that scored the start."""
     converged: bool
 
 
@@ -94,12 +101,24 @@ def run_em(
     max_iter: int = MAX_PASSES,
     accelerate: bool = True,
 ) -> Run[Parameters]:
-    """Climb from `start`, a float, an array or a tuple of those, until the gain to come is estimated at under `tol`.
+    """Run EM with your own two steps, and return a `Run`.
 
-    `e_step(parameters)` returns the objective there and the expected statistics; `m_step(statistics)` returns the next
-    parameters. An extrapolated point may lie outside the model: `e_step` may then return −inf or NaN, or raise
-    `ValueError` or `ArithmeticError`. Every accepted iterate comes out of `m_step`, and none lowers the objective.
-    With `tol=0` and no acceleration there are exactly `max_iter` steps, and each is accepted.
+    Every accepted iterate comes out of `m_step`, and none lowers the objective. With `tol=0` and no acceleration there
+    are exactly `max_iter` steps, and each is accepted.
+
+    Args:
+        e_step: Takes the parameters, and returns the objective there and the expected statistics. An extrapolated point
+            may lie outside the model: it may then return −inf or NaN, or raise `ValueError` or `ArithmeticError`.
+        m_step: Takes the statistics, and returns the next parameters.
+        start: A float, an array, or a tuple of those.
+        tol: It stops when the gain still to come is estimated at under this.
+        max_iter: The most E-steps, after the first.
+        accelerate: Whether to extrapolate when EM is slow.
+
+    Example:
+        >>> def e_step(mean):  # Three lifetimes sum to 2, and fifty more have outlasted 2.
+        ...     return -3 * np.log(mean) - 102 / mean, 102 + 50 * mean
+        >>> assert np.isclose(run_em(e_step, lambda total: total / 53, start=1.0).parameters, 34, rtol=1e-4)
     """
     if not (tol >= 0 and max_iter >= 0):
         raise ValueError(f"tol={tol!r} and max_iter={max_iter!r} must be at least 0.")

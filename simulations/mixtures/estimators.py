@@ -40,16 +40,41 @@ class CollapseWarning(UserWarning):
 
 
 class GaussianMixture(Mixture[Gaussians]):
-    """A mixture of normal laws, with the parameters and attributes of scikit-learn's class of this name.
+    """A mixture of normal laws, fitted by EM. A program written for scikit-learn's class of this name runs with it.
 
-    Parameters that differ from it:
+    Args:
+        n_components: The number of clusters.
+        covariance_type: "full" or "diag" for a matrix or its diagonal for each component, "tied" for one shared matrix,
+            or "spherical" for one variance each.
+        reg_covar: The least variance in any direction. "auto" follows the data's units and rounding, and 0 is no floor.
+        init_params: The kind of start. "auto" mixes several, and scikit-learn's four names choose one.
+        means_init: The means to start from, one to a row.
+        precisions_init: The inverse covariances to start from, in the shape of `precisions_`.
+        warm_start: Whether to start from the last fit.
+        tol: The gain in total log-likelihood that may be left to come. With 0 and no acceleration, a fit makes exactly
+            `max_iter` steps.
+        max_iter: The most passes over the data.
+        n_init: The number of starts, of which only the best are finished. "auto" takes 4 to 100, by their cost.
+        weights_init: The weights to start from.
+        random_state: A seed or a `RandomState`, as in scikit-learn.
+        accelerate: Whether to extrapolate when EM is slow. The objective still never falls.
+        verbose: Whether to show a progress bar.
+        verbose_interval: Accepted as in scikit-learn, and without effect.
 
-    - `tol`: the gain in total log-likelihood that may be left to come. 0 makes exactly `max_iter` passes.
-    - `reg_covar`: the least variance in any direction. "auto" follows the data's units and rounding; 0 is none.
-    - `n_init`: the number of starts, of which only the best are finished. "auto" takes 4 to 100, by their cost.
-    - `init_params`: "auto" mixes several kinds of start.
-    - `accelerate`: extrapolate when EM is slow. The objective still never falls.
-    - `verbose`: show a progress bar. `verbose_interval` is accepted and has no effect.
+    Attributes:
+        weights_: The weight of each component. They are in falling order, unless an initial value was given.
+        log_likelihood_: The total at the fitted parameters, without any prior.
+        trace_: The objective at the start of the last run and at each accepted iterate.
+        n_iter_: The passes over all the data.
+        converged_: Whether `tol` was reached.
+        means_: One to a row.
+        covariances_: In the shape that scikit-learn gives them, as are `precisions_` and `precisions_cholesky_`.
+        collapsed_: Whether a component is a point mass or flat, other than by resting on a column's rounding.
+
+    Example:
+        >>> rng = np.random.default_rng(0)
+        >>> x = np.vstack([rng.normal(0, 1, (300, 2)), rng.normal(6, 1, (200, 2))])
+        >>> assert np.allclose(GaussianMixture(2).fit(x).weights_, [0.6, 0.4])
     """
 
     _constraints: ClassVar[dict[str, list[object]]] = Mixture._constraints | {
@@ -180,9 +205,33 @@ class GaussianMixture(Mixture[Gaussians]):
 class MultinomialMixture(CountMixture[Multinomials]):
     """A mixture of multinomial laws, for rows of counts, dense or sparse. The rows' totals may differ.
 
-    `alpha` is added to each component's count of each outcome. "auto" chooses it from the data and keeps it in
-    `alpha_`; 0 is maximum likelihood. `probabilities_init` has a row for each component. The other parameters are as
-    in `GaussianMixture`.
+    Args:
+        n_components: The number of clusters.
+        alpha: Added to each component's count of each outcome. "auto" chooses it from the data, and 0 is maximum
+            likelihood.
+        probabilities_init: The probabilities to start from, a row for each component.
+        tol: The gain in total log-likelihood that may be left to come. With 0 and no acceleration, a fit makes exactly
+            `max_iter` steps.
+        max_iter: The most passes over the data.
+        n_init: The number of starts, of which only the best are finished. "auto" takes 4 to 100, by their cost.
+        weights_init: The weights to start from.
+        random_state: A seed or a `RandomState`, as in scikit-learn.
+        accelerate: Whether to extrapolate when EM is slow. The objective still never falls.
+        verbose: Whether to show a progress bar.
+
+    Attributes:
+        weights_: The weight of each component. They are in falling order, unless an initial value was given.
+        log_likelihood_: The total at the fitted parameters, without any prior.
+        trace_: The objective at the start of the last run and at each accepted iterate.
+        n_iter_: The passes over all the data.
+        converged_: Whether `tol` was reached.
+        probabilities_: A row for each component.
+        alpha_: The smoothing that was used. Passing it back gives the same fit.
+
+    Example:
+        >>> counts = np.repeat([[9, 1, 0], [8, 1, 1], [0, 2, 8], [1, 0, 9]], 20, axis=0)
+        >>> labels = MultinomialMixture(2).fit_predict(counts)
+        >>> assert labels[0] == labels[20] != labels[40]
     """
 
     _constraints: ClassVar[dict[str, list[object]]] = Mixture._constraints | {
@@ -253,9 +302,32 @@ class MultinomialMixture(CountMixture[Multinomials]):
 class DirichletMultinomialMixture(CountMixture[DirichletMultinomials]):
     """A mixture for rows of counts that vary more than a multinomial's, as real ones do.
 
-    Each row has probabilities of its own, drawn from its component's Dirichlet law. `concentrations_` has that law's
-    parameters for each component, and `probabilities_` its mean: the larger their sum, the more alike the rows.
-    The parameters are as in `GaussianMixture`.
+    Each row has probabilities of its own, drawn from its component's Dirichlet law.
+
+    Args:
+        n_components: The number of clusters.
+        concentrations_init: The Dirichlet parameters to start from, a row for each component.
+        tol: The gain in total log-likelihood that may be left to come. With 0 and no acceleration, a fit makes exactly
+            `max_iter` steps.
+        max_iter: The most passes over the data.
+        n_init: The number of starts, of which only the best are finished. "auto" takes 4 to 100, by their cost.
+        weights_init: The weights to start from.
+        random_state: A seed or a `RandomState`, as in scikit-learn.
+        accelerate: Whether to extrapolate when EM is slow. The objective still never falls.
+        verbose: Whether to show a progress bar.
+
+    Attributes:
+        weights_: The weight of each component. They are in falling order, unless an initial value was given.
+        log_likelihood_: The total at the fitted parameters, without any prior.
+        trace_: The objective at the start of the last run and at each accepted iterate.
+        n_iter_: The passes over all the data.
+        converged_: Whether `tol` was reached.
+        concentrations_: The Dirichlet parameters of each component. The larger their sum, the more alike its rows.
+        probabilities_: Each row of those over its sum.
+
+    Example:
+        >>> counts = np.repeat([[9, 1, 0], [8, 1, 1], [0, 2, 8], [1, 0, 9]], 20, axis=0)
+        >>> assert DirichletMultinomialMixture(2).fit(counts).concentrations_.shape == (2, 3)
     """
 
     _constraints: ClassVar[dict[str, list[object]]] = Mixture._constraints | {

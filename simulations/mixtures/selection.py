@@ -36,6 +36,14 @@ class Columns(TypedDict):
 
 @dataclass(frozen=True)
 class Selection(Generic[Estimator]):
+    """What `select` returns.
+
+    Attributes:
+        best: The fitted estimator that the criterion prefers.
+        table: A dict of columns that `pandas.DataFrame` takes: `n_components`, `log_likelihood`, `bic`, `aic`, `icl`,
+            `converged` and `collapsed`.
+    """
+
     best: Estimator
     table: Columns
 
@@ -55,9 +63,20 @@ def select(
     criterion: Criterion = "bic",
     sample_weight: ArrayLike | None = None,
 ) -> Selection[Estimator]:
-    """Fit a clone of the estimator for each number of components, and keep the one that the criterion prefers.
+    """Fit a clone of the estimator for each number of components, and return a `Selection`.
 
     A collapsed fit wins only if all are collapsed, since its likelihood is set by the floor under its covariances.
+
+    Args:
+        estimator: One of our mixtures.
+        X: The rows.
+        n_components: The numbers to try.
+        criterion: "bic", "aic" or "icl". The lowest wins.
+        sample_weight: A weight for each row.
+
+    Example:
+        >>> x = np.random.default_rng(0).normal([[0]] * 200 + [[8]] * 200)
+        >>> assert select(GaussianMixture(), x, range(1, 5)).best.n_components == 2
     """
     if not isinstance(estimator, Mixture):
         raise TypeError(f"select() needs one of this package's mixtures, such as GaussianMixture(), not {estimator!r}.")

@@ -24,6 +24,8 @@ def defined_in(module, is_wanted):
 
 
 HELPERS = [x for module in MODULES for x in defined_in(module, inspect.isfunction) if not x.__name__.startswith("_")]
+ONLY_CHOOSE_INPUTS = ("in_domain", "window")
+"""Spoiled, they give other inputs, at which a true fact holds too."""
 ENTRIES = [
     x for module in MODULES for x in defined_in(module, lambda x: isinstance(x, statements.Statement)) if not x.erratum
 ]
@@ -64,7 +66,9 @@ def fails(entry):
         return True
 
 
-@pytest.mark.parametrize("helper", HELPERS, ids=lambda helper: helper.__name__)
+@pytest.mark.parametrize(
+    "helper", [x for x in HELPERS if x.__name__ not in ONLY_CHOOSE_INPUTS], ids=lambda helper: helper.__name__
+)
 def test_spoiling_a_helper_fails_an_entry(helper, monkeypatch):
     entries = [entry for entry in ENTRIES if leans_on(entry.function, helper)]
     for module in MODULES:

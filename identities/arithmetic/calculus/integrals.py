@@ -39,10 +39,20 @@ def integral(f: Callable[[Scalar], Numbers], a: RealNumber | Array, b: Array) ->
 @overload
 def integral(f: Callable[[Scalar], Numbers], a: Array, b: RealNumber) -> Array: ...
 def integral(f: Callable[..., object], a: object, b: object) -> object:
-    """The integral of `f` from `a` to `b`.
+    """The integral of `f` from `a` to `b`, to about 33 digits.
 
     The error is proven where both ends are finite and `f` is analytic at them. At an infinite or singular end it is
     estimated, and the report says so.
+
+    Args:
+        f: A function of an exact number. It may return a complex number or an array.
+        a: The lower end, which may be `-np.inf`.
+        b: The upper end, which may be `np.inf`.
+
+    Example:
+        >>> @claim
+        ... def gaussian_integral():
+        ...     return equal(integral(lambda x: np.exp(-x * x), -np.inf, np.inf), np.sqrt(np.pi))
     """
 
     def between(lo: object, hi: object) -> Exact:

@@ -271,7 +271,17 @@ def _arrangements(p: Scalar, successes: Scalar, failures: Scalar, free: Scalar) 
 
 
 class Binomial(Discrete):
-    """The successes in `n` independent trials of chance `p`."""
+    """The successes in `n` independent trials.
+
+    Args:
+        n: The number of trials.
+        p: The probability of success in each.
+
+    Example:
+        >>> @claim(n=integer(0, 9), p=real(0, 1))
+        ... def binomial_mean(n, p):
+        ...     return equal(Binomial(n, p).expect(lambda k: k), n * p)
+    """
 
     def __init__(self, n: Numbers, p: Numbers) -> None:
         super().__init__(n=(n, _COUNT), p=(p, _PROBABILITY))
@@ -304,7 +314,17 @@ class Binomial(Discrete):
 
 
 class NegativeBinomial(Discrete):
-    """The failures before success number `r`, in independent trials of chance `p`."""
+    """The failures before success number `r`, in independent trials.
+
+    Args:
+        r: A positive number, which need not be whole.
+        p: The probability of success in each trial.
+
+    Example:
+        >>> @claim(p=positive(1))
+        ... def first_trial_succeeds(p):
+        ...     return equal(NegativeBinomial(1, p).pmf(0), p)
+    """
 
     def __init__(self, r: Numbers, p: Numbers) -> None:
         super().__init__(r=(r, _POSITIVE), p=(p, _POSITIVE_PROBABILITY))
@@ -327,7 +347,16 @@ class NegativeBinomial(Discrete):
 
 
 class Poisson(Discrete):
-    """The events in a span in which `mean` of them are expected."""
+    """The number of events in a span.
+
+    Args:
+        mean: How many are expected.
+
+    Example:
+        >>> @claim(mean=real(0))
+        ... def at_least_one_event(mean):
+        ...     return equal(Poisson(mean).sf(0), 1 - np.exp(-mean))
+    """
 
     def __init__(self, mean: Numbers) -> None:
         super().__init__(mean=(mean, _NOT_NEGATIVE))
@@ -344,7 +373,17 @@ class Poisson(Discrete):
 
 
 class Normal(Continuous):
-    """The normal law with this mean and standard deviation."""
+    """The normal law.
+
+    Args:
+        mean: Its mean.
+        std: Its standard deviation.
+
+    Example:
+        >>> @claim(x=real())
+        ... def normal_is_symmetric(x):
+        ...     return equal(Normal().cdf(-x), Normal().sf(x))
+    """
 
     def __init__(self, mean: Numbers = 0, std: Numbers = 1) -> None:
         super().__init__(mean=(mean, _FINITE), std=(std, _POSITIVE))
@@ -376,7 +415,17 @@ class _Normaliser(NamedTuple):
 
 
 class Beta(Continuous):
-    """The law on [0, 1] whose density is in proportion to xᵃ⁻¹(1−x)ᵇ⁻¹."""
+    """The law on [0, 1] whose density is in proportion to xᵃ⁻¹(1−x)ᵇ⁻¹.
+
+    Args:
+        a: A positive number.
+        b: The same.
+
+    Example:
+        >>> @claim(x=real(0, 1))
+        ... def larger_of_two_uniforms(x):
+        ...     return equal(Beta(2, 1).cdf(x), x * x)
+    """
 
     def __init__(self, a: Numbers, b: Numbers) -> None:
         super().__init__(a=(a, _POSITIVE), b=(b, _POSITIVE))
@@ -422,7 +471,17 @@ class Beta(Continuous):
 
 
 class Gamma(Continuous):
-    """The law on [0, ∞) whose density is in proportion to x^(shape−1) exp(−x/scale)."""
+    """The law on [0, ∞) whose density is in proportion to x^(shape−1) exp(−x/scale).
+
+    Args:
+        shape: A positive number.
+        scale: The same.
+
+    Example:
+        >>> @claim(x=positive())
+        ... def exponential_tail(x):
+        ...     return equal(Gamma(1, scale=2).sf(x), np.exp(-x / 2))
+    """
 
     def __init__(self, shape: Numbers, scale: Numbers = 1) -> None:
         super().__init__(shape=(shape, _POSITIVE), scale=(scale, _POSITIVE))
