@@ -29,6 +29,12 @@ PAGES = [
 ]
 
 
+def pinned(output):
+    """A line of code that makes a claim fail at the input that `output` shows, whichever one a search would find."""
+    name, at = re.match(r"(\w+) is refuted.*\n +at (.*)", output).groups()
+    return f"from identities import example\n{name} = example({at})({name})"
+
+
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
 def test_the_examples_of_a_page_run_and_fail_only_as_shown(page, pytester):
     found, shown = blocks(page.read_text("utf-8")), []
@@ -36,11 +42,13 @@ def test_the_examples_of_a_page_run_and_fail_only_as_shown(page, pytester):
     for i, ((language, code), (_, following)) in enumerate(itertools.pairwise([*found, ("", "")])):
         if language == "python":
             pytester.makepyfile(**{f"test_{i}": f"{head}{code}\n\ndef test_ran():\n    pass"})
-            shown += [following] if " is refuted" in following else []
+            if " is refuted" in following:
+                pytester.makepyfile(**{f"test_{i}_pinned": f"{code}\n{pinned(following)}"})
+                shown.append(following)
     result = pytester.runpytest_subprocess("--claims-seed=1")
     outcomes = result.parseoutcomes()
-    assert (outcomes.get("failed", 0), outcomes.get("errors", 0)) == (len(shown), 0)
-    assert [text for text in shown if text not in result.stdout.str()] == []
+    assert (outcomes.get("failed", 0), outcomes.get("errors", 0)) == (2 * len(shown), 0)
+    assert [line for text in shown for line in text.splitlines() if line not in result.outlines] == []
 
 
 def test_the_reference_is_current_and_has_every_public_name():

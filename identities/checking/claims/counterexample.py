@@ -25,7 +25,7 @@ SHRINK_SECONDS = 10
 
 _WORK_PER_COORDINATE = 3
 _PLAIN_TO_SEE = 1e-4
-"""Shrinking keeps a violation's margin this large, or half as large as it was."""
+"""Shrinking keeps a violation's margin this large, or half as large as it was. An exact tie is plain too."""
 _WORSENING_STEPS, _WORSENING_SHARE, _FRESH_EVERY = 300, 0.3, 4
 """The search for a worse error takes so many steps, or this share of the budget. Some start afresh."""
 _GROSS_EXCESS, _KEPT_EXCESS = 9, 0.75
@@ -111,7 +111,8 @@ class Refinement:
             if outcome is None:
                 return False
             if excess is None:
-                return outcome.margin <= max(original.margin / 2, -_PLAIN_TO_SEE)
+                is_exact_tie = outcome.margin == 0 and not outcome.inexact_at
+                return is_exact_tie or outcome.margin <= max(original.margin / 2, -_PLAIN_TO_SEE)
             if _excess(outcome) == math.inf:  # That is another fault, unless it was the first one's too.
                 return excess == math.inf
             return (_excess(outcome) or 0) >= min(_KEPT_EXCESS * excess, _GROSS_EXCESS)
