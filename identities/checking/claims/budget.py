@@ -26,7 +26,7 @@ class InputBudget:
 
     def for_input(self, space: Space, point: Point, regime: Regime) -> int:
         sizes = (abs(value) for _, _, value in space.coordinates(point) if value)
-        if regime.is_ordinary and all(1 / FAR < size < FAR for size in sizes):
+        if space.is_ordinary(point) or (regime.is_ordinary and all(1 / FAR < size < FAR for size in sizes)):
             return MAX_WORK
         typical = self._settled_works[int(_TYPICAL_QUANTILE * len(self._settled_works))]
         return min(MAX_WORK, max(_FIRST_IF_EXTREME // (1 + self._in_vain), _TIMES_TYPICAL * typical))
