@@ -11,7 +11,7 @@ from identities import Beta, Binomial, Gamma, NegativeBinomial, Normal, Poisson,
 from identities.arithmetic.calculus import bounding
 from identities.arithmetic.evaluation import Evaluation, Options
 from identities.arithmetic.numbers import Real
-from identities.catalogue import binomial, linkage
+from identities.catalogue import approximations, linkage
 from identities.domains.points import read_exactly
 
 
@@ -228,9 +228,9 @@ def test_an_integral_can_be_differentiated():
         (lambda: Binomial(100, exact("1/2")).cdf(55), "0.8643734879630826346480881"),
         (lambda: Normal().cdf(read_exactly(1.1)), "0.8643339390536173441761032"),
         (lambda: Binomial(100, exact("0.74")).pmf(74), "0.09063344220618140330434222"),
-        (lambda: binomial.distance_to_poisson(100, exact("0.01")), "0.002775294717426676592496203"),
-        (lambda: linkage.estimate(), "0.6268214978709824142134659"),
-        (lambda: derivative(linkage.step, linkage.estimate()), "0.1327787337455988119141063"),
+        (lambda: approximations.distance_to_poisson(100, exact("0.01")), "0.002775294717426676592496203"),
+        (lambda: (15 + np.sqrt(exact(53809))) / 394, "0.6268214978709824142134659"),
+        (lambda: derivative(linkage.step, (15 + np.sqrt(exact(53809))) / 394), "0.1327787337455988119141063"),
     ],
 )
 def test_reference_values(compute, digits):
