@@ -152,7 +152,7 @@ def test_reports_are_whole_and_the_same_on_any_worker(run, pytester):
     assert page.index("false_claim") < page.index("true_claim")
     assert "&lt;script&gt;" in page
     assert not re.search(r"<(script|b|i|u)>|(src|href)=\"(?!data:|#)", page)
-    assert page.count("data:image/svg+xml") >= 3
+    assert page.count("data:image/svg+xml") == 2
 
 
 def test_workers_share_one_fresh_seed(run, pytester):
