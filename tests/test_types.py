@@ -5,6 +5,7 @@ import re
 import pytest
 from mypy import api
 
+from identities.reports import reference
 from tests.test_project import ROOT, blocks
 
 HEADER = """\
@@ -77,7 +78,9 @@ def errors(tmp_path_factory):
     folder = tmp_path_factory.mktemp("programs")
     programs = {"right": HEADER + RIGHT, "wrong": HEADER + "\n".join(WRONG)}
     for page in [ROOT / "README.md", *ROOT.glob("docs/*.md")]:
-        programs |= {f"{page.stem}_{i}": code for i, code in enumerate(blocks(page))}
+        head = reference.IMPORTS if page.name == "reference.md" else ""
+        found = enumerate(blocks(page.read_text("utf-8")))
+        programs |= {f"{page.stem.replace('-', '_')}_{i}": head + code for i, (kind, code) in found if kind == "python"}
     for name, code in programs.items():
         (folder / f"{name}.py").write_text(code, encoding="utf-8")
     (folder / "mypy.ini").write_text(f"[mypy]\nmypy_path = {ROOT}\ncache_dir = {ROOT}/.mypy_cache/programs")
