@@ -33,7 +33,7 @@ normal_fair_coin_near_miss = slip(
 normal_fair_coin_simulated_near_miss = slip(
     topic.normal_fair_coin_simulated, "the bound is that for twice as many tosses", "2 * np.pi * n", "4 * np.pi * n"
 )
-normal_continuity_correction_near_miss = slip(topic.normal_continuity_correction, "0.13 is too small", "0.140", "0.13")
+normal_continuity_correction_near_miss = slip(topic.normal_continuity_correction, "0.12 is too small", "0.140", "0.12")
 normal_continuity_correction_simulated_near_miss = slip(
     topic.normal_continuity_correction_simulated, "0.13 is too small", "0.140", "0.13"
 )

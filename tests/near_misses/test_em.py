@@ -22,9 +22,9 @@ em_gain_at_least_q_gain_near_miss = slip(
 )
 em_monotone_near_miss = slip(
     topic.em_monotone,
-    "the M-step adds 0.01 to each count, and so climbs the posterior",
+    "the M-step adds 1 to each count, and so climbs the posterior",
     "responsibilities(x, weights, phi))",
-    "responsibilities(x, weights, phi), 0.01)",
+    "responsibilities(x, weights, phi), 1)",
 )
 em_monotone_simulated_near_miss = slip(
     topic.em_monotone_simulated, "each mean is taken over half of the points", "np.sum(r, axis=1, keepdims=True)", "50"
