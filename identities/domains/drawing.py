@@ -15,6 +15,8 @@ CLUSTERED_SHARE = 0.4
 """Of the inputs for floating-point code."""
 _CLUSTER_DECADES = (-13, -1)
 """The spread of a cluster, relative to its centre."""
+_REPEAT_CHANCES = (0, 0, 0.4)
+"""That an entry of a cluster repeats the one before it. On such a plateau, running sums must cancel to nothing."""
 
 _ATTEMPTS = 1000
 """At a point where no range of integers is empty."""
@@ -90,8 +92,13 @@ def clustered(space: Space, point: Point, random: Random) -> Point:
     regime = random.choice((Regime.MODERATE, Regime.SPREAD, Regime.SCALED))
     centre = space.layout(chosen, point).cell.draw(random, regime, draw_scale(random, regime))
     spread = abs(centre) * 10 ** random.uniform(*_CLUSTER_DECADES)
+    repeat_chance = random.choice(_REPEAT_CHANCES)
     boxes = {}
     for name in reals:
         if name == chosen or random.random() < _ALSO_CLUSTERED:
-            boxes[name] = as_box([centre + spread * random.gauss(0, 1) for _ in point[name].flat], point[name].shape)
+            values: list[float] = []
+            for _ in point[name].flat:
+                is_repeat = values and random.random() < repeat_chance
+                values.append(values[-1] if is_repeat else centre + spread * random.gauss(0, 1))
+            boxes[name] = as_box(values, point[name].shape)
     return space.fit(point | boxes) or point

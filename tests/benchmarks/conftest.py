@@ -27,6 +27,7 @@ def race(benchmark):
 @pytest.fixture
 def tables(benchmark):
     """For figures that are not times. Using `benchmark` makes the test a benchmark, which a plain run skips."""
+    benchmark.skipped = True  # Or it warns that nothing was timed.
     return TABLES
 
 
