@@ -27,7 +27,7 @@ em_monotone_near_miss = slip(
     "responsibilities(x, weights, phi), 1)",
 )
 em_monotone_simulated_near_miss = slip(
-    topic.em_monotone_simulated, "each mean is taken over half of the points", "np.sum(r, axis=1, keepdims=True)", "50"
+    topic.em_monotone_simulated, "each mean is taken over all the points", "np.sum(r, axis=1, keepdims=True)", "100"
 )
 em_fisher_identity_near_miss = slip(
     topic.em_fisher_identity,
