@@ -3,6 +3,7 @@
 import multiprocessing
 import pickle
 import tracemalloc
+import warnings
 from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
@@ -239,13 +240,15 @@ def bits(_=None):
     return pickle.dumps(parameters(fit(LARGE, 3)))
 
 
-@pytest.mark.filterwarnings("ignore:.*fork")
 def test_threads_forks_and_repeats_give_the_same_bits(monkeypatch):
     expected, blas = bits(), threadpool_info()
     with ThreadPoolExecutor(2) as pool:
         assert list(pool.map(bits, range(2))) == [expected] * 2
     assert threadpool_info() == blas
-    with multiprocessing.get_context("fork").Pool(1) as pool:
+    with warnings.catch_warnings():
+        warnings.filterwarnings("ignore", ".*fork")  # From Python, and from JAX if another test has loaded it.
+        pool = multiprocessing.get_context("fork").Pool(1)
+    with pool:
         assert pool.apply_async(bits).get(60) == expected
     monkeypatch.setenv("OMP_NUM_THREADS", "1")
     assert bits() == expected
