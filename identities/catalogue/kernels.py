@@ -11,7 +11,7 @@ import numpy as np
 from hypothesis import strategies as st
 from scipy.special import logsumexp, softmax
 
-from identities import Array, Relation, Scalar, claim, close, floating, integer, matrix, real, vector
+from identities import Array, Relation, Scalar, claim, close, example, floating, integer, matrix, real, vector
 from identities.catalogue import _fits
 from identities.catalogue._fits import Kind
 from identities.catalogue._mixture import (
@@ -150,6 +150,7 @@ def gaussian_m_step_is_exact(
     yield close(computed[2], covariances, rtol=0, atol=1e-7 * np.max(covariances))
 
 
+@example(kind="full", d=3, K=3, seed=4289018150, apart=3.94, fast=False)  # A component collapses onto a plane.
 @claim(kind=KINDS, d=integer(1, 3), K=integer(2, 4), seed=integer(0, 2**32 - 1), apart=real(0, 5), fast=st.booleans())
 def gaussian_objective_never_falls(kind: Kind, d: int, K: int, seed: int, apart: Scalar, fast: bool) -> Relation:
     """The `trace_` of `GaussianMixture` never falls, with acceleration or not, on two clusters that overlap"""

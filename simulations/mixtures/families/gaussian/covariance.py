@@ -56,3 +56,9 @@ class Covariance(enum.Enum):
             return components
         each = d * (d + 1) // 2 if self.has_matrices else d
         return each if self.is_shared else components * each
+
+
+def upper_factor(factor: Floats) -> Floats:
+    """For a stack of F, the upper triangular U with UUᵀ = FFᵀ, by QR with the rows and columns reversed."""
+    upper = np.linalg.qr(factor[:, ::-1].mT).R.mT[:, ::-1, ::-1]
+    return np.ascontiguousarray(upper * np.sign(np.diagonal(upper, axis1=1, axis2=2))[:, None])

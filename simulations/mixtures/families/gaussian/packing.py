@@ -7,7 +7,7 @@ import numpy as np
 
 from simulations.arrays import Floats
 from simulations.em.driver import OutsideModel
-from simulations.mixtures.families.gaussian.covariance import Covariance
+from simulations.mixtures.families.gaussian.covariance import Covariance, upper_factor
 from simulations.mixtures.kernels.gaussian_terms import factorise_matrices, factorise_variances, scratch_shape
 from simulations.mixtures.kernels.strides import Preparation
 
@@ -99,5 +99,15 @@ class Packing:
                     lifted *= 1 + ridge * np.eye(self.d)
                     theta = np.concatenate([np.zeros(self._first_covariance), lifted.ravel()])
                     if self._try_factor(theta, np.zeros(self.d), factor):
+                        if not ridge:
+                            is_flat = values[:, 0] < 1
+                            factor[is_flat] = self._factor_on_the_floor(values[is_flat], vectors[is_flat])
                         return lifted
         raise OutsideModel("A covariance is not positive definite.")
+
+    def _factor_on_the_floor(self, values: Floats, vectors: Floats) -> Floats:
+        """From the eigenvalues and eigenvectors in units of the floor.
+
+        A lifted matrix holds the floor to only a few digits, and the objective would jitter by the rest.
+        """
+        return upper_factor(vectors / np.sqrt(np.maximum(values, 1))[:, None] / np.sqrt(self.floor)[:, None])

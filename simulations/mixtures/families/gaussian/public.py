@@ -9,7 +9,7 @@ from numpy.typing import ArrayLike
 from simulations.arrays import Floats, Indices
 from simulations.mixtures.data.validation import check_attribute
 from simulations.mixtures.families.bound_sweep import make_units
-from simulations.mixtures.families.gaussian.covariance import Covariance
+from simulations.mixtures.families.gaussian.covariance import Covariance, upper_factor
 from simulations.mixtures.families.gaussian.steps import GaussianScorer, make_scorer
 
 _NEGATIVE_ROUNDING = 1e-8
@@ -21,17 +21,11 @@ def _stacked(name: str, given: ArrayLike, kind: Covariance, means: Floats) -> Fl
     return np.array(kind.stacked(check_attribute(name, given, shape), means.shape[1]), order="C")
 
 
-def _upper(factor: Floats) -> Floats:
-    """The upper triangular U with UUᵀ = FFᵀ, by a QR factorisation with the rows and columns reversed."""
-    upper = np.linalg.qr(factor[:, ::-1].mT).R.mT[:, ::-1, ::-1]
-    return np.ascontiguousarray(upper * np.sign(np.diagonal(upper, axis1=1, axis2=2))[:, None])
-
-
 def scorer_of(kind: Covariance, weights: Floats, means: Floats, precisions_cholesky: ArrayLike) -> GaussianScorer:
     factor, total = _stacked("precisions_cholesky_", precisions_cholesky, kind, means), weights.sum()
     diagonal = np.diagonal(factor, axis1=1, axis2=2) if kind.has_matrices else factor
     if kind.has_matrices and (np.tril(factor, -1).any() or diagonal.min() < 0):
-        factor = _upper(factor)
+        factor = upper_factor(factor)
         diagonal = np.diagonal(factor, axis1=1, axis2=2)
     if not diagonal.min() > 0:
         raise ValueError("precisions_cholesky_ must be the factor of a positive definite precision.")
