@@ -25,6 +25,10 @@ class Opaque(Unsettled):
     """Floating-point code needs one double, and the value is a wide ball."""
 
 
+class NeedsOneDirection(Interruption):
+    """A step cannot carry all the slopes of a gradient at once."""
+
+
 class Exhausted(Interruption):
     """The input needs more work or memory than any one input is given."""
 

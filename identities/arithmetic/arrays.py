@@ -114,8 +114,12 @@ def entries(x: object, floats: Floats = Floats.APPROXIMATE) -> Entries:
     if is_scalar(x):
         return np.array(as_number(x, floats), dtype=object)
     source = x if isinstance(x, np.ndarray) else np.array(x, dtype=object)
-    numbers = [item if type(item) is Real else _entry(item, floats) for item in source.flat]
-    return np.fromiter(numbers, object, len(numbers)).reshape(source.shape)
+    return shaped([item if type(item) is Real else _entry(item, floats) for item in source.flat], source.shape)
+
+
+def shaped(numbers: Sequence[Number], shape: tuple[int, ...]) -> Entries:
+    """Quicker than `np.array`, which looks into each item for more axes."""
+    return np.fromiter(numbers, object, len(numbers)).reshape(shape)
 
 
 def _entry(item: object, floats: Floats) -> Number:
@@ -154,6 +158,8 @@ def check_broadcast(*operands: object) -> None:
 
 def as_exact(x: object, floats: Floats = Floats.APPROXIMATE) -> Any:
     """`as_number` for a scalar, and for each entry of anything else. The shape of x decides the type."""
+    if type(x) is Real or (type(x) is ExactArray and x.ndim):
+        return x
     return as_number(x, floats) if is_scalar(x) else wrap(entries(x, floats))
 
 

@@ -11,7 +11,16 @@ from flint import arb, fmpq, fmpz
 
 from identities.arithmetic.callers import numpy_function
 from identities.arithmetic.evaluation import IDLE, current, outside_claims
-from identities.arithmetic.numbers import Constant, Infinity, Number, Real, Undefined, complex_from, rational
+from identities.arithmetic.numbers import (
+    Constant,
+    Infinity,
+    Number,
+    Real,
+    Undefined,
+    complex_from,
+    from_integer,
+    rational,
+)
 from identities.errors import StatementError
 
 FLOAT_ACCURACY = 2.0**-40
@@ -66,19 +75,19 @@ def as_number(x: object, floats: Floats = Floats.APPROXIMATE) -> Number:
     if type(x) is Real:
         return x
     if type(x) is int:
-        return Real(fmpq(x), int)
+        return from_integer(x)
     if type(x) is float:
         return _from_float(x, floats)
-    if isinstance(x, Written):
-        return as_number(x.plain, floats) if floats is Floats.BINARY else x.exact
     if isinstance(x, Constant):
         return Real(outside_claims(x.compute) if current() is IDLE else x.compute())
     if isinstance(x, Number):
         return x
+    if isinstance(x, Written):
+        return as_number(x.plain, floats) if floats is Floats.BINARY else x.exact
     if isinstance(x, float | np.floating):
         return _from_float(x, floats)
     if isinstance(x, int | np.integer | np.bool_):
-        return Real(fmpq(int(x)), int)
+        return from_integer(int(x))
     if isinstance(x, complex | np.complexfloating):
         return complex_from(_from_float(x.real, floats), _from_float(x.imag, floats))
     if isinstance(x, Fraction | Decimal):

@@ -18,7 +18,7 @@ from identities.arithmetic.functions import borrowed, elementary, fourier, round
 from identities.arithmetic.functions.builders import BUILDERS
 from identities.arithmetic.functions.conventions import OPERATORS, with_conventions
 from identities.arithmetic.linalg import decompositions, factorisations, matrix_functions, norms, products, spectra
-from identities.arithmetic.numbers import Constant, Number, Real
+from identities.arithmetic.numbers import Constant, Number, Real, from_integer
 from identities.arithmetic.signatures import checked_call, name_of, supported_keywords
 from identities.errors import NotDefined, StatementError, unsupported
 
@@ -84,18 +84,19 @@ def _constants_as_floats(operands: Sequence[object]) -> list[object] | None:
     return None if has_exact(floats) else floats
 
 
-def call_operator(ufunc: np.ufunc, *operands: object) -> Any:
+def call_operator(ufunc: np.ufunc, a: object, b: object) -> Any:
     """An operator, of which at least one operand is a `Number`."""
     if current() is IDLE:
-        return outside_claims(call_operator, ufunc, *operands)
-    if type(operands[0]) is Real and type(operands[-1]) is Real:
-        return UFUNCS[ufunc](*operands)
-    if type(operands[0]) is Real and type(operands[-1]) is int:
-        return UFUNCS[ufunc](operands[0], as_number(operands[-1]))
+        return outside_claims(call_operator, ufunc, a, b)
+    if type(a) is Real and type(b) is Real:
+        return UFUNCS[ufunc](a, b)
+    if type(a) is Real and type(b) is int:
+        return UFUNCS[ufunc](a, from_integer(b))
+    operands = a, b
     if floats := _constants_as_floats(operands):
         return ufunc(*floats)
-    if is_scalar(operands[0]) and is_scalar(operands[-1]):
-        return UFUNCS[ufunc](*map(as_number, operands))
+    if is_scalar(a) and is_scalar(b):
+        return UFUNCS[ufunc](as_number(a), as_number(b))
     if ufunc is np.multiply and any(isinstance(x, list | tuple) for x in operands):
         return NotImplemented  # [x] * n repeats the list, as it does for a NumPy integer.
     if all(is_scalar(x) or isinstance(x, np.ndarray | list | tuple) for x in operands):
@@ -125,6 +126,8 @@ def call_ufunc(ufunc: np.ufunc, method: str, *inputs: object, out: Any = None, *
     if current() is IDLE:
         return outside_claims(call_ufunc, ufunc, method, *inputs, out=out, **options)
     if method == "__call__" and not (out or options):
+        if len(inputs) == 1 and type(inputs[0]) is Real and ufunc in UFUNCS:
+            return UFUNCS[ufunc](inputs[0])
         if floats := _constants_as_floats(inputs):
             return ufunc(*floats)
         if ufunc in UFUNCS and all(map(is_scalar, inputs)):

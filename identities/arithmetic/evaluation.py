@@ -5,6 +5,7 @@ belongs to the whole process, so the current evaluation does too, and threads ta
 """
 
 import enum
+import functools
 import math
 import threading
 import time
@@ -69,6 +70,11 @@ class Options:
     """The outcomes to give the first few comparisons whose sides agree. Later ones count as equal."""
 
 
+@functools.lru_cache(maxsize=4096)
+def _price(work: int, precision: int) -> int:
+    return 1 + int(work * (precision / FIRST_PRECISION) ** _COST_EXPONENT)
+
+
 @dataclass(slots=True)
 class Meter:
     """Counts work, and ends an evaluation that has had its share."""
@@ -90,7 +96,7 @@ class Meter:
 
     def spend_at_precision(self, work: int) -> None:
         """Spend what costs `work` at the first precision."""
-        self.work += 1 + int(work * (ctx.prec / FIRST_PRECISION) ** _COST_EXPONENT)
+        self.work += _price(work, ctx.prec)
         if self.work > self.next_check:
             self.check()
 

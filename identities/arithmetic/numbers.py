@@ -22,7 +22,15 @@ from numpy.typing import DTypeLike
 from identities.arithmetic.callers import current_line, is_engine, module_of, numpy_function, package_of
 from identities.arithmetic.evaluation import IDLE, Evaluation, Mode, current, outside_claims
 from identities.arithmetic.float_types import FloatType
-from identities.errors import NotANumber, NotDefined, Opaque, StatementError, Unsettled, handed_to_floating_point
+from identities.errors import (
+    NeedsOneDirection,
+    NotANumber,
+    NotDefined,
+    Opaque,
+    StatementError,
+    Unsettled,
+    handed_to_floating_point,
+)
 
 Ball: TypeAlias = arb | acb
 """A midpoint and a radius, between which the true value is proven to lie."""
@@ -32,6 +40,9 @@ Operator: TypeAlias = Callable[["Number", "Number"], "Number"]
 RATIONAL_BITS_PER_BIT = 32
 """A rational stays one while its length is at most this many times the precision."""
 
+GRADIENT_RANK = sys.maxsize
+"""Above that of every other kind."""
+
 HUGE = 2.0**900
 _HEADROOM = 2.0**30
 """An overflow is still past `HUGE` after it has been divided by this a few times."""
@@ -40,6 +51,8 @@ _BITS_PER_WORK = 512
 """A long rational costs one more unit of work for each this many bits."""
 _DOUBLE_BITS = 60
 """Good bits that are enough to round a ball to a double."""
+_NOUGHT = fmpq(0)
+"""FLINT compares with this sooner than with Python's 0."""
 _SMALLEST_DOUBLE = 2.0**-1074
 _LONG_INTEGER = re.compile(r"(?<![\d.])(\d)(\d{11})\d{6,}")
 _FLOAT_FORMATS = tuple("eEfFgG%")
@@ -66,17 +79,17 @@ def _arithmetic(
         if evaluation is IDLE:
             return outside_claims(method, a, b)
         if type(b) is int and type(a) is not Constant:
-            b = Real(fmpq(b), int)
+            b = from_integer(b)
         if reflected:
             a, b = b, a
         if type(a) is Real and type(b) is Real:
-            if divides and b.value == 0:
+            if divides and b.value == _NOUGHT:
                 return Undefined("0/0" if a.value == 0 else "division by zero")
             result = metered(op(a.value, b.value), evaluation)
             if a.origin is int and b.origin is int and not divides:
                 result.origin = int
             return result
-        if type(a) in _RANKED and type(b) in _RANKED:
+        if isinstance(a, Number) and isinstance(b, Number) and type(a) is not Constant and type(b) is not Constant:
             higher = a if a.rank >= b.rank else b
             return higher.combine(op, a, b)
         return dispatcher().call_operator(ufunc, a, b)
@@ -85,12 +98,12 @@ def _arithmetic(
 
 
 def _through(ufunc: np.ufunc, reflected: bool = False) -> Callable[..., Any]:
-    """The method for an operator that is the same as a ufunc."""
+    """The method for an operator of two operands that is the same as a ufunc."""
 
-    def method(*operands: Operand) -> Any:
+    def method(a: Operand, b: Operand) -> Any:
         if reflected:
-            return dispatcher().call_operator(ufunc, operands[1], operands[0])
-        return dispatcher().call_operator(ufunc, *operands)
+            a, b = b, a
+        return dispatcher().call_operator(ufunc, a, b)
 
     return method
 
@@ -104,7 +117,7 @@ def _comparison(ufunc: np.ufunc) -> Callable[[object, object], bool]:
 
 
 def _unary(ufunc: np.ufunc) -> Callable[[Number], Number]:
-    return _through(ufunc)
+    return lambda x: dispatcher().call_ufunc(ufunc, "__call__", x)
 
 
 _floor, _ceil, _trunc, _rint = _unary(np.floor), _unary(np.ceil), _unary(np.trunc), _unary(np.rint)
@@ -163,7 +176,7 @@ class Number:
         return True
 
     def __neg__(self) -> Number:
-        return 0 - self
+        return _SMALL_INTEGERS[0] - self
 
     def __pos__(self) -> Self:
         return self
@@ -246,16 +259,6 @@ class Number:
     def astype(self, dtype: DTypeLike) -> object:
         return np.array(self, dtype=dtype)[()]
 
-    def _ufunc_as_method(self, name: str) -> Callable[..., object]:
-        """On a plain array of objects, `np.exp` calls each element's `exp`."""
-        ufunc = None if name.startswith("_") else vars(np).get(name)
-        if isinstance(ufunc, np.ufunc) and ufunc in dispatcher().UFUNCS:
-            return functools.partial(ufunc, self)
-        raise AttributeError(f"an exact number has no attribute {name!r}")
-
-    if not TYPE_CHECKING:  # A type checker would take this for leave to name any attribute.
-        __getattr__ = _ufunc_as_method
-
     def __array_ufunc__(self, ufunc: np.ufunc, method: str, *inputs: object, **options: object) -> Any:
         return dispatcher().call_ufunc(ufunc, method, *inputs, **options)
 
@@ -264,6 +267,15 @@ class Number:
     ) -> Any:
         return dispatcher().call_function(function, args, kwargs)
 
+
+def _as_method(ufunc: np.ufunc) -> Callable[..., object]:
+    return lambda *operands: ufunc(*operands)
+
+
+# On a plain array of objects, `np.exp` calls each element's `exp`. A `__getattr__` would slow down every attribute.
+for _name, _ufunc in vars(np).items():
+    if isinstance(_ufunc, np.ufunc) and not hasattr(Number, _name):
+        setattr(Number, _name, _as_method(_ufunc))
 
 Operand: TypeAlias = Number | complex
 
@@ -310,7 +322,7 @@ class Real(Number):
 
     @property
     def is_continued(self) -> bool:
-        return type(self.value) is acb
+        return isinstance(self.value, acb)
 
     @property
     def is_known(self) -> bool:
@@ -375,8 +387,9 @@ class Real(Number):
         return ball.rel_accuracy_bits() >= min(_DOUBLE_BITS, current().agreement) or abs(ball) < _SMALLEST_DOUBLE
 
     def __index__(self) -> int:
-        if self.is_whole:
-            return int(self.ratio.p)
+        value = self.value
+        if type(value) is fmpq and value.q == 1:
+            return int(value.p)
         if not self.is_rational:
             nearest = _rint(self)
             if nearest == self and type(nearest) is Real and nearest.is_whole:
@@ -480,17 +493,24 @@ class Dual(Number):
     def __init__(self, value: Number, slope: Number, rank: int) -> None:
         self.value, self.slope, self.rank = value, slope, rank
 
-    def split(self, x: Number) -> tuple[Number, Number]:
-        """The value and the slope of any number, along this ε."""
+    def parts(self, x: Number) -> tuple[Number, Number]:
+        """The value and the slope of any number, along this ε. The slope may be a `Gradient`, fit only to be scaled."""
         if type(x) is Dual and x.rank == self.rank:
             return x.value, x.slope
         return x, ZERO
+
+    def split(self, x: Number) -> tuple[Number, Number]:
+        """The same, where the slope must be one number."""
+        value, slope = self.parts(x)
+        if slope.rank == GRADIENT_RANK:
+            raise NeedsOneDirection
+        return value, slope
 
     def join(self, value: Number, slope: Number) -> Number:
         return value if type(value) is Undefined else Dual(value, slope, self.rank)
 
     def combine(self, op: Operator, a: Number, b: Number) -> Number:
-        (x, dx), (y, dy) = self.split(a), self.split(b)
+        (x, dx), (y, dy) = self.parts(a), self.parts(b)
         value = op(x, y)
         if dy is ZERO:  # Most operands do not move, and these cases only save the work of adding 0.
             slope = dx if dx is ZERO or op in (operator.add, operator.sub) else op(dx, y)
@@ -522,7 +542,7 @@ class Undefined(Number):
     """The result of 0/0 or log(−1). Like NaN it spreads, so that `np.where` can still discard it."""
 
     __slots__ = ("is_from_floats", "reason")
-    rank = sys.maxsize
+    rank = GRADIENT_RANK - 1
 
     def __init__(self, reason: str, is_from_floats: bool = False) -> None:
         self.is_from_floats = is_from_floats
@@ -568,15 +588,18 @@ class Constant(Number):
         return repr(self.nearest())
 
 
-_RANKED = frozenset((Real, Infinity, Complex, Dual, Undefined))
-"""The kinds that can combine as they are. A `Constant` is worked out first."""
-
 ZERO, ONE, HALF = Real(fmpq(0)), Real(fmpq(1)), Real(fmpq(1, 2))
 INFINITY, MINUS_INFINITY = Infinity(1), Infinity(-1)
 PI, E, EULER_GAMMA = Constant(arb.pi), Constant(arb.const_e), Constant(arb.const_euler)
 LARGEST_DOUBLE = Real(fmpq(int(sys.float_info.max)))
 UNKNOWN = Real(arb.nan())
 """A real number of which nothing is known at this precision."""
+_SMALL_INTEGERS = {n: Real(fmpq(n), int) for n in range(-16, 1025)}
+
+
+def from_integer(n: int) -> Real:
+    """As NumPy would have an integer."""
+    return _SMALL_INTEGERS[n] if n in _SMALL_INTEGERS else Real(fmpq(n), int)
 
 
 def rational(numerator: int, denominator: int = 1) -> Real:

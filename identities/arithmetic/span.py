@@ -4,12 +4,15 @@ A ball is a midpoint and a 30-bit radius, so one that holds [1, 1e20] reaches be
 unbounded. A `Span` keeps the ends through arithmetic and monotone functions. Anything else sees just the ball.
 """
 
-from collections.abc import Callable
+import operator
+from collections.abc import Callable, Sequence
 from typing import Any
 
 from flint import arb, fmpq
 
 _Operand = arb | fmpq | int
+
+_NARROW_BITS = 100
 
 
 def ends(x: _Operand) -> tuple[arb, arb]:
@@ -19,48 +22,59 @@ def ends(x: _Operand) -> tuple[arb, arb]:
     return ball.lower(), ball.upper()
 
 
+def _span(low: arb, high: arb) -> arb:
+    """From the bottom of one ball to the top of another. It is an unknown ball if one of them is."""
+    lo, hi = low.lower(), high.upper()
+    span = Span(lo.union(hi))
+    span.lo, span.hi = lo, hi
+    return span if span.is_finite() else arb.nan()
+
+
 def hull(*balls: arb) -> arb:
     """The span of some balls, or an unknown ball if one of them is."""
     if not all(map(arb.is_finite, balls)):
         return arb.nan()
-    lo, hi = min(map(arb.lower, balls)), max(map(arb.upper, balls))
-    span = Span(lo.union(hi))
-    span.lo, span.hi = lo, hi
-    return span
+    return _span(min(map(arb.lower, balls)), max(map(arb.upper, balls)))
 
 
-def _at_corners(op: Callable[[arb, arb | int], arb], a: _Operand, b: _Operand) -> arb:
-    """For an operation that is monotone in each operand."""
-    seconds = (b,) if isinstance(b, int) else ends(b)
-    return hull(*[op(x, y) for x in ends(a) for y in seconds])
+def _corners(x: _Operand) -> Sequence[_Operand]:
+    """A narrow ball stands for both its ends."""
+    is_narrow = not isinstance(x, arb) or (type(x) is not Span and x.rel_accuracy_bits() > _NARROW_BITS)
+    return (x,) if is_narrow else ends(x)
+
+
+def _at_corners(op: Callable[[Any, Any], arb], a: _Operand, b: _Operand) -> arb:
+    """For an operation that is monotone in each operand. One of them is a ball."""
+    seconds = _corners(b)
+    return hull(*[op(x, y) for x in _corners(a) for y in seconds])
 
 
 def _add(a: _Operand, b: _Operand) -> arb:
     (a_lo, a_hi), (b_lo, b_hi) = ends(a), ends(b)
-    return hull(a_lo + b_lo, a_hi + b_hi)
+    return _span(a_lo + b_lo, a_hi + b_hi)
 
 
 def _subtract(a: _Operand, b: _Operand) -> arb:
     (a_lo, a_hi), (b_lo, b_hi) = ends(a), ends(b)
-    return hull(a_lo - b_hi, a_hi - b_lo)
+    return _span(a_lo - b_hi, a_hi - b_lo)
 
 
 def _multiply(a: _Operand, b: _Operand) -> arb:
     if a is b and isinstance(a, arb):
         a = b = abs(a)
-    return _at_corners(arb.__mul__, a, b)
+    return _at_corners(operator.mul, a, b)
 
 
 def _divide(a: _Operand, b: _Operand) -> arb:
-    return _at_corners(arb.__truediv__, a, b) if b > 0 or b < 0 else arb.nan()
+    return _at_corners(operator.truediv, a, b) if b > 0 or b < 0 else arb.nan()
 
 
 def _power(a: _Operand, b: _Operand) -> arb:
     if a > 0:
-        return _at_corners(arb.__pow__, a, b)
+        return _at_corners(operator.pow, a, b)
     if not (isinstance(a, arb) and isinstance(b, int)):
         return arb.nan()
-    return _at_corners(arb.__pow__, a if b % 2 else abs(a), b)
+    return _at_corners(operator.pow, a if b % 2 else abs(a), b)
 
 
 def _operator(op: Callable[[_Operand, _Operand], arb], reflected: bool = False) -> Callable[..., Any]:

@@ -12,7 +12,7 @@ from flint import arb
 from numpy.typing import DTypeLike
 
 from identities.annotations import Array
-from identities.arithmetic.arrays import ExactArray, entries, has_exact, wrap
+from identities.arithmetic.arrays import ExactArray, entries, has_exact, shaped, wrap
 from identities.arithmetic.callers import current_line
 from identities.arithmetic.conversion import Blurred, Written, as_number, is_scalar
 from identities.arithmetic.evaluation import IDLE, current
@@ -163,4 +163,4 @@ def _as_known(result: object, rounding: _Rounding) -> object:
         numbers = [complex_from(real(z.real), real(z.imag)) for z in values]
     else:
         numbers = [real(x) for x in values]
-    return wrap(np.fromiter(numbers, object, len(numbers)).reshape(array.shape))
+    return wrap(shaped(numbers, array.shape))

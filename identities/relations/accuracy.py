@@ -11,7 +11,7 @@ import numpy as np
 from flint import arb
 
 from identities.annotations import Array, Numbers, RealNumber
-from identities.arithmetic.arrays import entries, has_exact
+from identities.arithmetic.arrays import entries, has_exact, shaped
 from identities.arithmetic.callers import current_line
 from identities.arithmetic.conversion import Floats, as_number
 from identities.arithmetic.evaluation import IDLE, Mode, current, outside_claims
@@ -179,8 +179,7 @@ def _binary_values(comparison: Comparison, computed: object) -> Array:
     values = entries(computed, Floats.BINARY)
     if not has_exact(computed):
         return values
-    stored = [_stored_float(comparison, x) for x in values.flat]
-    return np.fromiter(stored, object, len(stored)).reshape(values.shape)
+    return shaped([_stored_float(comparison, x) for x in values.flat], values.shape)
 
 
 def _stored_float(comparison: Comparison, x: Number) -> Number:

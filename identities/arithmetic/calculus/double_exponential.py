@@ -5,7 +5,15 @@ from collections.abc import Callable
 
 from flint import arb, ctx
 
-from identities.arithmetic.calculus.integrand import GUARD_BITS, PROBE_BITS, Integrand, Ray, is_approximate, wanted_bits
+from identities.arithmetic.calculus.integrand import (
+    GUARD_BITS,
+    PROBE_BITS,
+    Integrand,
+    Ray,
+    is_approximate,
+    is_regular,
+    wanted_bits,
+)
 from identities.arithmetic.comparison import Ordered
 from identities.arithmetic.evaluation import current
 from identities.arithmetic.numbers import HUGE, ONE, Real
@@ -36,6 +44,15 @@ def _node(index: int, precision: int) -> tuple[arb, arb]:
     return (arb.pi() / 2 * t.sinh()).exp().mid(), (arb.pi() / 2 * t.cosh()).mid()
 
 
+@functools.lru_cache(maxsize=20_000)
+def _node_between(index: int, precision: int) -> tuple[arb, arb]:
+    """The distance of a node from the nearer end of a range of length 1, and its weight."""
+    growth, speed = _node(index, precision)
+    odds = growth * growth if index < 0 else 1 / (growth * growth)
+    distance = (odds / (1 + odds)).mid()
+    return distance, 2 * speed * distance * (1 - distance)
+
+
 def _term_function(f: Integrand, a: Real, b: Ordered) -> Callable[[int], arb]:
     """The weighted value of f at each node."""
     if type(b) is not Real:
@@ -48,14 +65,11 @@ def _term_function(f: Integrand, a: Real, b: Ordered) -> Callable[[int], arb]:
         return to_infinity
 
     step = b - a
-    up, down = Ray(f, a, step), Ray(f, b, -step)
+    up, down = Ray(f, a, step), Ray(f, b, -step, keeps_distance=not is_regular(f, b, step))
 
     def between(index: int) -> arb:
-        growth, speed = _node(index, ctx.prec)
-        odds = growth * growth if index < 0 else 1 / (growth * growth)
-        distance = (odds / (1 + odds)).mid()
-        value = up.sharp(distance) if index < 0 else -down.sharp(distance)
-        return value * 2 * speed * distance * (1 - distance)
+        distance, weight = _node_between(index, ctx.prec)
+        return weight * (up.sharp(distance) if index < 0 else -down.sharp(distance))
 
     return between
 

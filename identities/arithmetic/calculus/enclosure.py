@@ -12,6 +12,7 @@ from identities.arithmetic.calculus.double_exponential import estimate
 from identities.arithmetic.calculus.integrand import GUARD_BITS, PROBE_BITS, Integrand, Ray, is_approximate, wanted_bits
 from identities.arithmetic.evaluation import current
 from identities.arithmetic.numbers import INFINITY, Ball, Real, from_ball
+from identities.arithmetic.sector import exponential
 from identities.arithmetic.span import hull
 from identities.errors import Unsettled
 
@@ -166,7 +167,7 @@ def enclose_tail(ray: Ray, direction: int) -> arb:
     """∫ of the ray over distances e^(direction·u) for u ≥ 0: enclosed up to a depth, and estimated beyond it."""
 
     def g(u: Ball, is_wide: bool) -> Ball:
-        distance = (direction * u).exp()
+        distance = exponential(direction * u) if isinstance(u, acb) else (direction * u).exp()
         return distance * ray(distance, is_wide, _extra_bits(ray, direction, u, is_wide))
 
     if direction == INWARDS:

@@ -9,7 +9,7 @@ from flint import acb, arb, ctx
 from identities.arithmetic.arrays import Exact
 from identities.arithmetic.calculus.bounding import bounding
 from identities.arithmetic.evaluation import current
-from identities.arithmetic.numbers import UNKNOWN, Ball, Infinity, Real, Undefined
+from identities.arithmetic.numbers import ONE, UNKNOWN, Ball, Infinity, Real, Undefined
 from identities.errors import Interruption, NotDefined, Opaque, Unsettled
 
 Integrand = Callable[[Real], Real]
@@ -84,18 +84,21 @@ class Ray:
     f: Integrand
     end: Real
     step: Real
+    keeps_distance: bool = True
+    """If not, the sum is rounded. That will do where f is regular at the end."""
 
     def __call__(self, distance: Ball, is_wide: bool = False, extra_bits: int = 0) -> Ball:
-        lost_bits = self._bits_lost_in_sum(distance)
-        if ctx.prec + lost_bits + extra_bits > _MAX_PRECISION:
-            return arb.nan()
         outer_precision = ctx.prec
-        ctx.prec += lost_bits + extra_bits
+        precision = outer_precision + extra_bits + self._bits_lost_in_sum(distance)
+        if precision > _MAX_PRECISION:
+            return arb.nan()
+        ctx.prec = precision
         try:
             current().meter.spend_at_precision(_BOUND_WORK if is_wide else _POINT_WORK)
-            step = self.step.ball
-            x = Real(step * distance if self._starts_at_zero else self.end.value + step * distance)
-            return step * (bound_over(self.f, x) if is_wide else self.f(x)).ball
+            offset = distance if self.step is ONE else self.step.value * distance
+            x = Real(offset if self._starts_at_zero else self.end.value + offset)
+            value = (bound_over(self.f, x) if is_wide else self.f(x)).ball
+            return value if self.step is ONE else self.step.value * value
         except Unsettled:
             return arb.nan()
         finally:
@@ -110,7 +113,7 @@ class Ray:
         return self.end.ball.abs_upper() / self.step.ball.abs_upper()
 
     def _bits_lost_in_sum(self, distance: Ball) -> int:
-        if self._starts_at_zero:
+        if self._starts_at_zero or not self.keeps_distance:
             return 0
         ratio = (self._end_in_steps / distance.mid().abs_upper()).mid()
         if not ratio > 1:

@@ -44,6 +44,7 @@ from identities.arithmetic.numbers import (
     metered,
     without_slopes,
 )
+from identities.arithmetic.sector import Sector
 from identities.arithmetic.span import Span, hull
 
 _MAX_EXACT_ROOT = 1000
@@ -69,6 +70,8 @@ _ball_sqrt = on_support("sqrt", "sqrt", Support(0, is_closed=True))
 
 
 def _sqrt(x: Real) -> Number | Ball:
+    if isinstance(x.value, Sector) and x.value.is_positive:
+        return x.value**HALF.ball
     root = _exact_root(x, 2)
     return _ball_sqrt(x) if root is None else root
 
@@ -97,21 +100,22 @@ def _real_integer_power(x: Real, n: int) -> Number | None:
             return Real(x.value ** (n if n < 2 else 2 + n % 2))
         if bits * n <= max_rational_bits():
             return metered(x.value**n, evaluation)
-    if n.bit_length() > _MAX_SQUARINGS and x.sign() == 1:
+    side = x.sign()
+    if n.bit_length() > _MAX_SQUARINGS and side == 1:
         evaluation.meter.spend_at_precision(_HUGE_POWER_WORK)
         return Real((n * x.ball.log()).exp())
-    if n > 2 and x.sign():
+    if n > 1 and side:
         evaluation.meter.spend_at_precision(n.bit_length())
         return Real(x.ball**n)
     if n and type(x.value) is Span:
         return Real(x.value**n)
-    if n and type(x.value) is arb and x.sign() is None:
+    if n and type(x.value) is arb and side is None:
         return Real(arb(hull(x.value) ** n))
     return None
 
 
 def _real_power(x: Real, y: Real) -> Number | Ball:
-    if lies_between(x, 0):
+    if lies_between(x, 0) or (isinstance(x.value, Sector) and x.value.is_positive):
         return _power_of_positive(x, y)
     if x.is_continued or y.is_continued or not x.is_known:
         return UNKNOWN
@@ -127,12 +131,11 @@ def _real_power(x: Real, y: Real) -> Number | Ball:
 
 
 def _power_of_positive(x: Real, y: Real) -> Number | Ball:
-    if x.is_rational and y.is_rational:
-        root = _exact_root(x, int(y.ratio.q))
-        if root is not None:
-            return _integer_power(root, int(y.ratio.p))
-    elif not y.is_rational and x.value == 1:
-        return ONE
+    if type(y.value) is not fmpq:
+        if x.value == 1:
+            return ONE
+    elif type(x.value) is fmpq and (root := _exact_root(x, int(y.value.q))) is not None:
+        return _integer_power(root, int(y.value.p))
     current().meter.spend_at_precision(_POWER_WORK)
     return x.ball**y.ball
 
@@ -147,10 +150,10 @@ _power = Primitive(
 
 
 def power(x: Number, y: Number) -> Number:
+    if type(x) is Real and type(y) is Real:
+        return _integer_power(x, int(y.ratio.p)) if y.is_whole else _power(x, y)
     if type(x) is Undefined:
         return x
-    if type(x) is Real and type(y) is Real and y.is_whole:
-        return _integer_power(x, int(y.ratio.p))
     if type(y) is Real and y.is_whole and x.rank:
         if type(x) is Dual and y.sign():
             return x.join(power(x.value, y), y * power(x.value, y - ONE) * x.slope)
@@ -234,6 +237,8 @@ def exp(x: Operand) -> Number:
 
 
 def log(x: Operand) -> Number:
+    if type(x) is Real and isinstance(x.value, Sector) and x.value.is_positive:
+        return Real(x.value.log())
     return Complex(MINUS_INFINITY, ZERO) if type(x) is Complex and x == 0 else _real_log(x)
 
 

@@ -72,15 +72,20 @@ class Primitive:
     """Past this size of a complex argument one value may take minutes, and is left unknown."""
 
     def __call__(self, *operands: Operand) -> Number:
-        args = tuple(map(as_number, operands))
+        for x in operands:
+            if type(x) is not Real:
+                return self._on_other_kinds(tuple(map(as_number, operands)))
+        current().meter.spend_at_precision(self.work)
+        result = self.on_reals(*operands)
+        return result if isinstance(result, Number) else from_ball(result)
+
+    def _on_other_kinds(self, args: Sequence[Number]) -> Number:
         top = args[0]
         for other in args[1:]:
             if other.rank > top.rank:
                 top = other
         if type(top) is Real:
-            current().meter.spend_at_precision(self.work)
-            result = self.on_reals(*args)
-            return result if isinstance(result, Number) else from_ball(result)
+            return self(*args)
         if type(top) is Dual:
             return self._chain_rule(top, args)
         if type(top) is Complex:
@@ -95,7 +100,7 @@ class Primitive:
         return top
 
     def _chain_rule(self, top: Dual, args: Sequence[Number]) -> Number:
-        values, slopes = zip(*map(top.split, args), strict=True)
+        values, slopes = zip(*map(top.parts, args), strict=True)
         total: Number = ZERO
         for i, slope in enumerate(slopes):
             if args[i].rank != top.rank:

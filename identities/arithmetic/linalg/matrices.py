@@ -8,7 +8,7 @@ import numpy as np
 from flint import acb, acb_mat, arb, arb_mat, fmpq, fmpq_mat
 
 from identities.annotations import Array
-from identities.arithmetic.arrays import as_exact, each, entries, wrap
+from identities.arithmetic.arrays import as_exact, each, entries, shaped, wrap
 from identities.arithmetic.evaluation import current
 from identities.arithmetic.numbers import UNKNOWN, ZERO, Complex, Dual, Number, Real, Undefined, metered
 from identities.errors import StatementError
@@ -74,7 +74,7 @@ def to_flint(*matrices: Array) -> list[Any]:
     values = [[x.value for x in entries(a).flat] for a in matrices]
     types = {type(x) for items in values for x in items}
     n, evaluation = max(max(a.shape) for a in matrices), current()
-    kind: type[FlintMatrix] = acb_mat if acb in types else arb_mat
+    kind: type[FlintMatrix] = acb_mat if any(issubclass(each_type, acb) for each_type in types) else arb_mat
     if types <= {fmpq}:
         bits = max((x.height_bits() for items in values for x in items), default=0)
         if bits * n <= _RATIONAL_MATRIX_BITS_PER_BIT * evaluation.options.precision:
@@ -94,8 +94,7 @@ def is_continued(a: Array) -> bool:
 
 def from_flint(matrix: FlintMatrix) -> Array:
     evaluation = current()
-    items = np.fromiter([metered(x, evaluation) for x in matrix.entries()], object)
-    return wrap(items.reshape(matrix.nrows(), matrix.ncols()))
+    return wrap(shaped([metered(x, evaluation) for x in matrix.entries()], (matrix.nrows(), matrix.ncols())))
 
 
 def on_matrices(
