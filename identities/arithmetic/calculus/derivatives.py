@@ -1,5 +1,6 @@
 """`derivative`, by running a function on numbers that carry a slope."""
 
+import contextlib
 import itertools
 from collections.abc import Callable
 from typing import overload
@@ -7,8 +8,10 @@ from typing import overload
 import numpy as np
 
 from identities.annotations import Array, Numbers, RealNumber, Scalar
-from identities.arithmetic.arrays import entries, wrap
+from identities.arithmetic.arrays import Entries, entries, shaped, wrap
+from identities.arithmetic.calculus.gradient import Gradient
 from identities.arithmetic.numbers import ONE, Complex, Dual, Undefined
+from identities.errors import NeedsOneDirection
 
 _ranks = itertools.count(Complex.rank + 1)
 
@@ -34,6 +37,23 @@ def derivative(f: Callable[..., Numbers], x: Scalar | Array) -> object:
         ...     return equal(derivative(lambda v: a @ v, x), a)
     """
     point = entries(x)
+    if point.size > 1:
+        with contextlib.suppress(NeedsOneDirection):
+            return _all_at_once(f, point)
+    return _one_at_a_time(f, point)
+
+
+def _all_at_once(f: Callable[..., Numbers], point: Entries) -> object:
+    rank = next(_ranks)
+    moved = [Dual(x, Gradient({i: ONE}), rank) for i, x in enumerate(point.flat)]
+    value, slopes = entries(f(wrap(shaped(moved, point.shape)))), []
+    for y in value.flat:
+        slope = y if type(y) is Undefined else moved[0].parts(y)[1]
+        slopes += slope.in_full(point.size) if type(slope) is Gradient else [slope] * point.size
+    return wrap(shaped(slopes, value.shape + point.shape))
+
+
+def _one_at_a_time(f: Callable[..., Numbers], point: Entries) -> object:
     slopes = []
     for index in np.ndindex(point.shape):
         moved = point.copy()
