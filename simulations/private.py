@@ -59,4 +59,5 @@ def target_features() -> list[str]:
 
 def check_parameters(estimator: BaseEstimator, constraints: dict[str, list[object]]) -> None:
     """Refuse a parameter as scikit-learn's own estimators do."""
-    validate_parameter_constraints(constraints, estimator.get_params(deep=False), type(estimator).__name__)
+    values = {name: value for name, value in vars(estimator).items() if name in constraints}
+    validate_parameter_constraints(constraints, values, type(estimator).__name__)

@@ -1,5 +1,6 @@
 """The few thousand rows on which starts are tried."""
 
+import itertools
 from typing import NamedTuple
 
 import numpy as np
@@ -44,7 +45,8 @@ def pooled(sample: Subsample) -> Subsample:
         x.eliminate_zeros()
         # As big-endian bytes, non-negative numbers sort as they do in a dense row.
         entries = np.column_stack([x.shape[1] - x.indices, x.data]).astype(">f8")
-        keys = np.array([part.tobytes() for part in np.split(entries, x.indptr[1:-1])], dtype=object)
+        text, borders = entries.tobytes(), (x.indptr.astype(np.intp) * 2 * entries.itemsize).tolist()
+        keys = np.array([text[start:stop] for start, stop in itertools.pairwise(borders)], dtype=object)
         order = np.argsort(keys, kind="stable")
         differs = keys[order[1:]] != keys[order[:-1]]
     else:

@@ -4,10 +4,10 @@ import functools
 import math
 from collections.abc import Callable, Sequence
 from numbers import Real
-from typing import Protocol, TypeAlias
+from typing import Protocol, TypeAlias, TypeGuard
 
 import numpy as np
-from numpy.typing import ArrayLike
+from numpy.typing import ArrayLike, NDArray
 from scipy import sparse
 from sklearn.utils import assert_all_finite, check_array
 from sklearn.utils.validation import check_non_negative
@@ -30,10 +30,23 @@ Table: TypeAlias = Shaped | Sequence[Sequence[float] | Shaped]
 """A row for each sample."""
 
 
+def _is_plain(x: object) -> TypeGuard[NDArray[np.number]]:
+    """Whether it need only be finite. The rest of `check_array` would take longer than scoring a row."""
+    return type(x) is np.ndarray and x.ndim > 0 and x.size > 0 and x.dtype.kind in "iuf"
+
+
+def _as_doubles(name: str, given: ArrayLike) -> Floats:
+    """A finite array of any shape."""
+    if not _is_plain(given):
+        return check_array(given, ensure_2d=False, allow_nd=True, dtype=np.float64, input_name=name)
+    assert_all_finite(given, input_name=name)
+    return np.asarray(given, dtype=np.float64)
+
+
 def check_values(x: Data, are_counts: bool) -> Data:
     """An array or CSR matrix of finite numbers. It keeps its type, so that nothing large is copied."""
-    if type(x) is np.ndarray and x.ndim == 2 and x.size and x.dtype.kind == "f":
-        assert_all_finite(x, input_name="X")  # The rest of check_array would take longer than scoring a row.
+    if _is_plain(x) and x.ndim == 2:
+        assert_all_finite(x, input_name="X")
     else:
         x = check_array(x, accept_sparse="csr" if are_counts else False, input_name="X")
     if x.dtype.kind not in "biuf":
@@ -51,7 +64,7 @@ def check_weights(given: ArrayLike | None, count: int) -> Floats | None:
         return None
     if isinstance(given, Real):
         given = np.full(count, given)
-    weights = check_array(given, ensure_2d=False, dtype=np.float64, input_name="sample_weight")
+    weights = _as_doubles("sample_weight", given)
     if weights.shape != (count,):
         raise ValueError(
             f"sample_weight has the shape {weights.shape}, but X has {count} rows: give one weight for each."
@@ -67,10 +80,10 @@ def check_initial(
 ) -> Floats | None:
     if given is None:
         return None
-    value = check_array(given, ensure_2d=False, allow_nd=True, dtype=np.float64, input_name=name)
+    value = _as_doubles(name, given)
     if value.shape != shape:
         raise ValueError(f"{name} must have the shape {shape}, not {value.shape}.")
-    if sums_to_one and (value.min() < 0 or not np.allclose(value.sum(axis=-1), 1, rtol=0, atol=_SUM_TOLERANCE)):
+    if sums_to_one and (value.min() < 0 or abs(value.sum(axis=-1) - 1).max() > _SUM_TOLERANCE):
         raise ValueError(f"{name} must be non-negative and sum to 1 along its last axis.")
     return value
 
