@@ -16,8 +16,9 @@ _STEPS = 40
 
 
 def _repeated(x: Array, copies: int, is_sparse: bool = False) -> Array | sparse.csr_array:
-    rows = np.tile(x.astype(float), (copies, 1))
-    return sparse.csr_array(rows) if is_sparse else rows
+    if is_sparse:
+        return sparse.csr_array(x.astype(float))[np.tile(np.arange(len(x)), copies)]
+    return np.tile(x.astype(float), (copies, 1))
 
 
 def _multinomials(weights: Array, phi: Array, steps: int, alpha: float = 0) -> simulations.MultinomialMixture:

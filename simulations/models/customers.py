@@ -10,9 +10,10 @@ from simulations.arrays import Floats, Indices
 def draw_customers(rng: np.random.Generator, size: int, weights: Floats, chances: Floats, purchases: int) -> Indices:
     """A row of counts for each of `size` customers, by following the story one purchase at a time."""
     types = rng.choice(len(weights), size, p=weights)
-    thresholds = np.cumsum(chances, axis=1)[types, None, :-1]
-    products = (rng.random((size, purchases, 1)) >= thresholds).sum(axis=2)
-    return (products[:, :, None] == np.arange(chances.shape[1])).sum(axis=1)
+    thresholds = np.cumsum(chances, axis=1)[types, :-1].T
+    # A purchase is of the first product whose threshold its uniform draw is below.
+    below = (rng.random((purchases, 1, size)) < thresholds).sum(axis=0)
+    return np.diff(below, axis=0, prepend=0, append=purchases).T
 
 
 def baskets(purchases: int, products: int) -> Indices:

@@ -19,5 +19,5 @@ def random_trials(rng: np.random.Generator, size: int, steps: int, dimensions: i
 
 def distance_to_best(trials: Floats, best: Floats) -> Floats:
     """How near each search comes to its best value on the axis that matters."""
-    apart = abs(trials[..., 0] - best[:, None])
-    return np.minimum(apart, 1 - apart).min(axis=-1)
+    apart = abs(np.atleast_2d(trials[..., 0]).T.copy() - best)  # NumPy reduces a short axis soonest if it is the first.
+    return np.minimum(apart, 1 - apart).min(axis=0)
