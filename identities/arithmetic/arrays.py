@@ -151,9 +151,14 @@ def rewrapped(result: object) -> Any:
 
 def check_broadcast(*operands: object) -> None:
     """Refuse arrays that would be stretched past the limit on size."""
-    shapes = [x.shape for x in operands if isinstance(x, np.ndarray) and x.ndim]
-    if len(shapes) > 1 and math.prod(map(math.prod, shapes)) > MAX_LENGTH:
-        check_length(math.prod(np.broadcast_shapes(*shapes)), "the size of an array")
+    most = 1
+    for x in operands:
+        if isinstance(x, np.ndarray):
+            most *= x.size
+    if most > MAX_LENGTH:
+        shapes = [x.shape for x in operands if isinstance(x, np.ndarray) and x.ndim]
+        if len(shapes) > 1:
+            check_length(math.prod(np.broadcast_shapes(*shapes)), "the size of an array")
 
 
 def as_exact(x: object, floats: Floats = Floats.APPROXIMATE) -> Any:

@@ -51,9 +51,11 @@ class Inputs:
         for chosen in self._space.strategies.draw(seed, count):
             regime = next(self._regimes)
             point = draw(self._space, Random(f"{seed} {chosen.seed.hex()}"), regime, held=chosen.held)
-            self._repeats = self._repeats + 1 if key(point) in self._seen else 0
-            if not self._repeats:
-                self._seen.add(key(point))
+            if (numbers := key(point)) in self._seen:
+                self._repeats += 1
+            else:
+                self._repeats = 0
+                self._seen.add(numbers)
                 batch.append(Input(point, regime))
         return batch
 

@@ -57,9 +57,17 @@ class _Argument:
         self._map = (_MAPS_ACROSS_SCALES if crosses_scales else _MAPS_TO_THE_ENDS)[len(ends)]
         z = np.nan_to_num(self._map.back((self._box[self._used] - self._anchor) / self._stretch))
         self.start = np.clip(z, -_FARTHEST_START, _FARTHEST_START) if crosses_scales else z + _OFF_THE_END
+        self._last: tuple[bytes, Box] | None = None
 
     def box(self, z: Floats) -> Box:
-        x = np.fmin(np.fmax(self._anchor + self._stretch * self._map.onto(z[self.part]), self._lo), self._hi)
+        """A step for a slope moves one argument, and leaves the others as they were."""
+        own = z[self.part]
+        if self._last is None or self._last[0] != own.tobytes():
+            self._last = own.tobytes(), self._box_at(own)
+        return self._last[1]
+
+    def _box_at(self, own: Floats) -> Box:
+        x = np.fmin(np.fmax(self._anchor + self._stretch * self._map.onto(own), self._lo), self._hi)
         if len(x) < len(self._box):
             self._box[self._used] = x
             x = self._box.copy()

@@ -148,7 +148,9 @@ class Probe:
                         returned = list(parts(self._space.statement.function(**self._judge.fixtures, **arguments)))
                 else:
                     returned = self._judge.call(lambda: self._space.build(point))
-            return [_read(part) for part in returned if np.size(part.left if isinstance(part, Relation) else part)]
+            return [
+                _read(part) for part in returned if (part.left.size if isinstance(part, Relation) else np.size(part))
+            ]
         except Overdue:  # A loop that ends on exact values may go on for ever in floats.
             self._in_floats = False
             return None
