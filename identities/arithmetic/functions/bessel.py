@@ -6,7 +6,7 @@ from flint import acb, arb, ctx
 
 from identities.arithmetic.calculus.bounding import is_bounding
 from identities.arithmetic.evaluation import current
-from identities.arithmetic.functions.primitive import OnReals, Primitive, balls, lies_between, monotone
+from identities.arithmetic.functions.primitive import TOLERATED_LOSS, OnReals, Primitive, balls, lies_between, monotone
 from identities.arithmetic.numbers import INFINITY, MINUS_INFINITY, UNKNOWN, ZERO, Ball, Number, Real, Undefined
 
 MAX_ORDER = 2000
@@ -19,21 +19,24 @@ _BOUND_PRECISION = 60
 _EXPONENT_BITS_PER_NAT = 1.5
 _CANCELLED_BITS_PER_UNIT = 3
 """The power series cancels about this many bits for each unit of |x|."""
-_LARGEST_SERIES_ARGUMENT = 800
-"""Past this |x|, or half the precision, FLINT turns to the asymptotic series."""
 
 _Method = Callable[[acb, acb], acb]
 
 
-def _value(method: _Method, order: Ball, z: Ball) -> Ball:
+def _working_precision(z: Ball) -> int:
+    size, wanted = float(z.abs_upper()), ctx.prec
     if is_bounding():
         nats = float(z.abs_upper().max(arb(1)).log()) if z.is_finite() else 0
-        precision = _BOUND_PRECISION + max(0, int(nats * _EXPONENT_BITS_PER_NAT))
-    else:
-        size, precision = float(z.abs_upper()), ctx.prec
-        if size < min(ctx.prec / 2, _LARGEST_SERIES_ARGUMENT):
-            precision += int(_CANCELLED_BITS_PER_UNIT * size)
-    with ctx.workprec(precision):
+        wanted = _BOUND_PRECISION + max(0, int(nats * _EXPONENT_BITS_PER_NAT))
+    if not size < wanted / 2:  # FLINT takes the asymptotic series, which does not cancel.
+        return wanted
+    # If half of its bits cancel, FLINT turns to numerical integration, which takes a thousand times as long.
+    cancelled = int(_CANCELLED_BITS_PER_UNIT * size)
+    return cancelled + max(wanted, cancelled + TOLERATED_LOSS)
+
+
+def _value(method: _Method, order: Ball, z: Ball) -> Ball:
+    with ctx.workprec(_working_precision(z)):
         if not is_bounding():
             current().meter.spend_at_precision(_WORK + int(float(order.abs_upper())))
         # FLINT's real version may turn to numerical integration, which at high precision takes minutes.
