@@ -18,19 +18,34 @@ _MOST_RATIO = 0.75
 
 
 class _Polar(NamedTuple):
-    """sign · exp(log), where `log` is analytic in u, and real where u is."""
+    """sign · exp(rate·u + rest), where `rest` is analytic in u, and real where u is.
+
+    The rate is kept apart so that it can cancel, as it does in x^−0.99 · x.
+    """
 
     sign: int
-    log: acb
+    rest: acb
+    rate: acb = acb(0)
+    u: acb = acb(0)
+
+    @property
+    def log(self) -> acb:
+        return self.rate * self.u + self.rest
 
     def __neg__(self) -> "_Polar":
-        return _Polar(-self.sign, self.log)
+        return _Polar(-self.sign, self.rest, self.rate, self.u)
 
     def times(self, other: "_Polar") -> "_Polar":
-        return _Polar(self.sign * other.sign, self.log + other.log)
+        if other.u is self.u:
+            return _Polar(self.sign * other.sign, self.rest + other.rest, self.rate + other.rate, self.u)
+        kept, folded = (other, self) if self.rate.is_zero() else (self, other)
+        return _Polar(self.sign * other.sign, kept.rest + folded.log, kept.rate, kept.u)
+
+    def size_to_the(self, exponent: acb) -> "_Polar":
+        return _Polar(1, self.rest * exponent, self.rate * exponent, self.u)
 
     def inverse(self) -> "_Polar":
-        return _Polar(self.sign, -self.log)
+        return _Polar(self.sign, -self.rest, -self.rate, self.u)
 
     def ball(self) -> acb:
         return self.sign * self.log.exp()
@@ -39,7 +54,7 @@ class _Polar(NamedTuple):
         """None unless the other is well below it everywhere."""
         polar = _polar(other)
         ratio = self.inverse().ball() * acb(other) if polar is None else polar.times(self.inverse()).ball()
-        return _Polar(self.sign, self.log + ratio.log1p()) if ratio.abs_upper() < _MOST_RATIO else None
+        return self.times(_Polar(1, ratio.log1p())) if ratio.abs_upper() < _MOST_RATIO else None
 
 
 def _polar_of_ball(z: acb) -> _Polar | None:
@@ -61,7 +76,7 @@ def _sector(offset: _Polar, centre: fmpq | int = 0) -> "Sector":
 
 def exponential(u: acb) -> "Sector":
     """eᵘ, for a ball of the variable of integration."""
-    return _sector(_Polar(1, u))
+    return _sector(_Polar(1, acb(0), acb(1), u))
 
 
 def _add(a: "Sector", b: _Operand) -> acb:
@@ -112,7 +127,9 @@ class Sector(acb):
         return self.polar.log if self.polar and self.is_positive else acb(self).log(analytic)
 
     def __pow__(self, exponent: acb | arb | int) -> acb:  # type: ignore[override]
-        return _sector(_Polar(1, self.log() * acb(exponent))) if self.is_positive else acb(self) ** exponent
+        if self.polar and self.is_positive:
+            return _sector(self.polar.size_to_the(acb(exponent)))
+        return acb(self) ** exponent
 
     __add__ = __radd__ = _operator(_add)
     __mul__ = __rmul__ = _operator(_multiply)

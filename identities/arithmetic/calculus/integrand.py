@@ -22,7 +22,8 @@ PROBE_BITS = 40
 _FIRST_BITS, _LATER_BITS = 112, 224
 _MAX_PRECISION = 20_000
 """Bits past which a point is too near its end to be evaluated."""
-_POINT_WORK, _BOUND_WORK = 16, 100
+_POINT_WORK, _BOUND_WORK = 16, 60
+"""The second is added for a bound. It is spent in Python, and so does not grow with the precision."""
 _REGULAR_RADIUS = 2.0**-24
 """An integrand is regular at an end if it is analytic within this share of the range."""
 _SPARE_BITS, _CANCELLED_BITS_PER_NAT, _MAX_CANCELLED_BITS = 64, 4, 8000
@@ -94,7 +95,10 @@ class Ray:
             return arb.nan()
         ctx.prec = precision
         try:
-            current().meter.spend_at_precision(_BOUND_WORK if is_wide else _POINT_WORK)
+            meter = current().meter
+            meter.spend_at_precision(_POINT_WORK)
+            if is_wide:
+                meter.count(_BOUND_WORK)
             offset = distance if self.step is ONE else self.step.value * distance
             x = Real(offset if self._starts_at_zero else self.end.value + offset)
             value = (bound_over(self.f, x) if is_wide else self.f(x)).ball

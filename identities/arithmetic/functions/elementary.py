@@ -100,6 +100,9 @@ def _real_integer_power(x: Real, n: int) -> Number | None:
             return Real(x.value ** (n if n < 2 else 2 + n % 2))
         if bits * n <= max_rational_bits():
             return metered(x.value**n, evaluation)
+    if isinstance(x.value, Sector) and x.value.is_positive:
+        evaluation.meter.spend_at_precision(_POWER_WORK)
+        return Real(x.value**n)
     side = x.sign()
     if n.bit_length() > _MAX_SQUARINGS and side == 1:
         evaluation.meter.spend_at_precision(_HUGE_POWER_WORK)
@@ -107,10 +110,9 @@ def _real_integer_power(x: Real, n: int) -> Number | None:
     if n > 1 and side:
         evaluation.meter.spend_at_precision(n.bit_length())
         return Real(x.ball**n)
-    if n and type(x.value) is Span:
-        return Real(x.value**n)
-    if n and type(x.value) is arb and side is None:
-        return Real(arb(hull(x.value) ** n))
+    if n and isinstance(x.value, arb) and (type(x.value) is Span or side is None):
+        evaluation.meter.spend_at_precision(n.bit_length())
+        return Real(x.value**n if type(x.value) is Span else arb(hull(x.value) ** n))
     return None
 
 
