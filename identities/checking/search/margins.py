@@ -1,8 +1,10 @@
 """Quick, rough margins for the search. They steer it and prove nothing."""
 
 import math
+import statistics
 import sys
 import time
+import tracemalloc
 from collections.abc import Sequence
 from types import FrameType
 from typing import NamedTuple, TypeVar
@@ -34,6 +36,8 @@ _WORK_PER_COST = 25
 """The unit of cost is one call of a short claim in floats, which takes as long as this many exact operations."""
 _CALLS_PER_COST = 36
 """So does this many function calls inside the claim."""
+_BYTES_PER_COST, _LARGE_MEMORY = 2**14, 2**18
+"""So does filling this much of an array, where the memory is large enough to be that of arrays."""
 _CALLS_PER_ARGUMENT = 5
 _LEAST_COST = 0.4
 _PRICES_PER_DOUBLING = 2
@@ -94,12 +98,18 @@ class Probe:
             self.choose_arithmetic(points)
 
     def set_price(self, points: Sequence[Point]) -> None:
-        """Price a call by the function calls that it makes, at points where imports and caches are behind it.
+        """Price a call by the function calls that it makes and the memory that it fills, at points where imports and
+        caches are behind it.
 
-        That count covers outside code, such as a fit, and unlike a clock it is the same on every run.
+        Those cover outside code, such as a fit, and unlike a clock they are the same on every run.
         """
-        if sys.getprofile():  # Leave someone else's profiler running.
+        if sys.getprofile() or tracemalloc.is_tracing():  # Leave someone else's profiler running.
             return
+        cost = statistics.fmean(map(self._outside_cost, points))
+        doublings = math.log2(_LEAST_COST + cost + _CALLS_PER_ARGUMENT * len(self._space.arguments) / _CALLS_PER_COST)
+        self._cost_per_call = 2.0 ** (round(_PRICES_PER_DOUBLING * doublings) / _PRICES_PER_DOUBLING)
+
+    def _outside_cost(self, point: Point) -> float:
         calls = 0
 
         def count(frame: FrameType, event: str, _: object) -> None:
@@ -107,17 +117,17 @@ class Probe:
             if event in ("call", "c_call") and not is_engine(module_of(frame)):
                 calls += 1
 
-        for point in points:
-            with Evaluation(self._options, self._meter()):
-                self.calls += 1
-                sys.setprofile(count)
-                try:
-                    self._readings(point)
-                finally:
-                    sys.setprofile(None)
-        per_call = calls / len(points) + _CALLS_PER_ARGUMENT * len(self._space.arguments)
-        doublings = math.log2(_LEAST_COST + per_call / _CALLS_PER_COST)
-        self._cost_per_call = 2.0 ** (round(_PRICES_PER_DOUBLING * doublings) / _PRICES_PER_DOUBLING)
+        with Evaluation(self._options, self._meter()):
+            self.calls += 1
+            tracemalloc.start()
+            sys.setprofile(count)
+            try:
+                self._readings(point)
+            finally:
+                sys.setprofile(None)
+                _, peak = tracemalloc.get_traced_memory()
+                tracemalloc.stop()
+        return calls / _CALLS_PER_COST + (peak // _BYTES_PER_COST if peak > _LARGE_MEMORY else 0)
 
     @property
     def _options(self) -> Options:
