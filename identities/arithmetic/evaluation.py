@@ -121,6 +121,8 @@ class Findings:
     """The error of an integral was estimated."""
     sampled: bool = False
     """An integral of floating-point code was estimated from points alone."""
+    has_lost_integral: bool = False
+    """No method could bound some integral."""
     float_entered_at: str = ""
     """The line at which an approximate float first came in."""
     float_code_at: str = ""
@@ -190,6 +192,9 @@ class Findings:
 
     def note_estimate(self) -> None:
         self.estimated = True
+
+    def note_lost_integral(self) -> None:
+        self.has_lost_integral = True
 
     def note_sampling(self) -> None:
         self.sampled = self.estimated = True

@@ -67,12 +67,12 @@ def _upwards(f: Integrand, a: Real, b: Ordered, width: Real) -> Real:
         return UNKNOWN
     if enclosure is not None:
         return Real(enclosure.ball)
-    first = _near_end(f, a, ONE if isinstance(b, Infinity) else width * HALF)
-    if not first.is_finite():
-        return UNKNOWN
-    if isinstance(b, Infinity):
-        return Real(first + enclose_tail(Ray(f, a, ONE), OUTWARDS))
-    return Real(first - _near_end(f, b, -width * HALF))
+    total = _near_end(f, a, ONE if isinstance(b, Infinity) else width * HALF)
+    if total.is_finite():
+        total += enclose_tail(Ray(f, a, ONE), OUTWARDS) if isinstance(b, Infinity) else -_near_end(f, b, -width * HALF)
+    if not total.is_finite():
+        evaluation.findings.note_lost_integral()
+    return Real(total)
 
 
 def _near_end(f: Integrand, end: Real, step: Real) -> arb:

@@ -113,7 +113,7 @@ class Judge:
         if care is Care.ROUTINE:
             quick = self(arguments, Care.QUICK, max_work)
             is_final = not (quick.estimated or (quick.tests_accuracy and quick.status is Status.VIOLATED))
-            if quick.status is Status.HOLDS or quick.obstacle is Obstacle.LIMIT or is_final:
+            if quick.status is Status.HOLDS or _is_hopeless(quick) or is_final:
                 return quick
             return self(arguments, Care.USUAL, max_work)
         work, agreeing = 0, None
@@ -199,6 +199,7 @@ class Judge:
             guesses=findings.guesses,
             sampled=findings.sampled,
             summed=findings.summed,
+            has_lost_integral=findings.has_lost_integral,
             premises=findings.premises,
             tests_accuracy=findings.accuracy_type is not None,
             float_type=findings.type_under_test or findings.accuracy_type,
@@ -254,13 +255,18 @@ def _is_moderate(arguments: Mapping[str, object]) -> bool:
     return all(size == 0 or 1 / _MODERATE <= size <= _MODERATE for size in sizes)
 
 
+def _is_hopeless(outcome: Outcome) -> bool:
+    """Quadrature has only two precisions, so an integral that is lost at the second stays lost."""
+    is_lost = outcome.has_lost_integral and outcome.precision > FIRST_PRECISION
+    return outcome.obstacle is Obstacle.LIMIT or (outcome.status is Status.UNSETTLED and is_lost)
+
+
 def _is_worth_more_precision(outcome: Outcome, care: Care) -> bool:
     is_first_try = outcome.precision == FIRST_PRECISION
     if outcome.status is Status.VIOLATED:
         return outcome.sampled and is_first_try  # The next try samples more densely.
     if outcome.status is Status.UNSETTLED:
-        is_hopeless = outcome.obstacle is Obstacle.LIMIT or outcome.sampled
-        return outcome.work <= _COSTLY_WORK and not is_hopeless
+        return outcome.work <= _COSTLY_WORK and not (_is_hopeless(outcome) or outcome.sampled)
     if not outcome.agreed or outcome.work > _CHEAP_WORK:
         return False
     # A float lowers the bar for agreement. A second try tells apart what it does not blur.

@@ -121,6 +121,7 @@ class Outcome:
     """Whether the error of an integral or the tail of a series was estimated."""
     summed: bool = False
     """Whether the latter was."""
+    has_lost_integral: bool = False
     premises: int = 0
     """The calls of `assume`."""
     tests_accuracy: bool = False
