@@ -6,12 +6,12 @@ from random import Random
 
 from identities.domains.cells import Interval, Regime
 from identities.domains.held import Held, holding
-from identities.domains.points import Point, as_box
+from identities.domains.points import Point, as_box, key
 from identities.domains.scales import TIED_SHARE, draw_scale, multiple_of_one, with_repeats
 from identities.domains.space import Space
 from identities.errors import StatementError
 
-CLUSTERED_SHARE = 0.4
+_CLUSTERED_SHARE = 0.4
 """Of the inputs for floating-point code."""
 _CLUSTER_DECADES = (-13, -1)
 """The spread of a cluster, relative to its centre."""
@@ -79,11 +79,16 @@ def tie(space: Space, point: Point, random: Random) -> Point:
 
 def draw_for_floats(space: Space, random: Random, regime: Regime, fixed: Mapping[str, int] | None = None) -> Point:
     """As `draw`, but often with the reals close together and far from 0, where floating-point code cancels."""
-    point = draw(space, random, regime, fixed)
-    return clustered(space, point, random) if random.random() < CLUSTERED_SHARE else point
+    return often_clustered(space, draw(space, random, regime, fixed), random)
 
 
-def clustered(space: Space, point: Point, random: Random) -> Point:
+def often_clustered(space: Space, point: Point, random: Random) -> Point:
+    if random.random() < _CLUSTERED_SHARE and len(key(point)) > 1:
+        return _clustered(space, point, random)
+    return point
+
+
+def _clustered(space: Space, point: Point, random: Random) -> Point:
     """The point with its real arguments, or one of them, gathered round one value."""
     reals = [name for name, domain in space.domains.items() if isinstance(domain.cell, Interval)]
     if not reals:

@@ -18,8 +18,8 @@ from identities.checking.search.descent import descend
 from identities.checking.search.explorer import BudgetSpent, Explorer
 from identities.checking.search.mutation import mutate
 from identities.domains.cells import Regime
-from identities.domains.drawing import CLUSTERED_SHARE, clustered, draw
-from identities.domains.points import Place, Point, changed, key
+from identities.domains.drawing import draw, often_clustered
+from identities.domains.points import Place, Point, changed
 from identities.domains.scales import REGIME_CYCLE
 from identities.relations.comparisons import Comparison
 
@@ -117,8 +117,8 @@ def scatter(explorer: Explorer, may_cluster: bool = False) -> None:
     unknown = 0
     for regime in itertools.cycle(REGIME_CYCLE):
         point = explorer.draw(regime)
-        if may_cluster and explorer.random.random() < CLUSTERED_SHARE and len(key(point)) > 1:
-            point = clustered(explorer.space, point, explorer.random)
+        if may_cluster:
+            point = often_clustered(explorer.space, point, explorer.random)
         is_unknown = any(reading.margin == math.inf for reading in explorer.visit(point))
         if is_unknown and regime.is_ordinary and unknown < _MAX_UNKNOWN:
             unknown += 1
