@@ -116,7 +116,7 @@ def accurate(computed: Numbers, exact: Numbers, *, lost_digits: RealNumber | Non
     rounding = (largest * kind.rounding).max(arb(kind.smallest_normal))
     factor = arb(10.0**lost)
     unit = _unit(_error(relation, kind, rounding * factor), rounding, factor, surroundings, kind)
-    accuracy = Accuracy(kind, from_ball(largest.mid()), from_ball(unit), lost)
+    accuracy = Accuracy(kind, from_ball(rounding.mid()), from_ball(unit), lost)
     return relation.with_allowance(from_ball((unit * factor).mid()), accuracy)
 
 

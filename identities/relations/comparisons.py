@@ -65,8 +65,8 @@ class Accuracy(NamedTuple):
     """How `accurate` came by its allowance."""
 
     float_type: FloatType
-    largest: Real
-    """The size of the largest exact entry."""
+    rounding: Real
+    """One rounding of the largest exact entry."""
     unit: Real
     lost_digits: float
 

@@ -4,7 +4,6 @@ import math
 import sys
 
 import numpy as np
-from flint import arb
 
 from identities.arithmetic.numbers import Infinity, Number, Real, Undefined
 from identities.checking.claims.outcomes import (
@@ -169,8 +168,7 @@ def _advice_on_atol(exact: Number, error: Number, allowance: Number) -> list[str
 
 
 def _digits_lost(error: Real, accuracy: Accuracy) -> str:
-    kind = accuracy.float_type
-    rounding = (accuracy.largest.real_ball * kind.rounding).max(arb(kind.smallest_normal))
+    kind, rounding = accuracy.float_type, accuracy.rounding.real_ball
     by_code, by_problem = (float((x.real_ball / rounding).log_base(10)) for x in (error, accuracy.unit))
     allowed = f"{accuracy.lost_digits:.1f} more are allowed"
     if by_problem >= kind.digits:
