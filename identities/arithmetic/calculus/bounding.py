@@ -6,6 +6,8 @@ from contextvars import ContextVar
 from dataclasses import dataclass, field
 from typing import TypeVar
 
+from identities.arithmetic.evaluation import FIRST_PRECISION, IDLE, Evaluation, Options, current
+
 Value = TypeVar("Value")
 
 
@@ -54,3 +56,13 @@ def freezing(rank: int) -> AbstractContextManager[None]:
 
 def careful(is_on: bool = True) -> AbstractContextManager[None]:
     return _holding(_careful, is_on)
+
+
+@contextmanager
+def carefully_if_idle() -> Iterator[None]:
+    """Outside a claim no judge will ask again, so an integral or a series gets an evaluation of its own."""
+    if current() is not IDLE:
+        yield
+        return
+    with Evaluation(Options(precision=FIRST_PRECISION, declares_floats=True)), careful():
+        yield

@@ -14,7 +14,6 @@ from identities.arithmetic.calculus.linearity import Function, by_linearity
 from identities.arithmetic.calculus.quadrature import integrate
 from identities.arithmetic.comparison import as_ordered
 from identities.arithmetic.conversion import Floats, as_number
-from identities.arithmetic.evaluation import FIRST_PRECISION, IDLE, Evaluation, Options, current
 from identities.arithmetic.numbers import (
     ONE,
     UNKNOWN,
@@ -58,13 +57,8 @@ def integral(f: Callable[..., object], a: object, b: object) -> object:
     def between(lo: object, hi: object) -> Exact:
         return _integral(f, _as_end(lo), _as_end(hi))
 
-    def for_all_ends() -> object:
+    with bounding.carefully_if_idle():
         return each(between, a, b) if np.ndim(a) or np.ndim(b) else between(a, b)  # type: ignore[arg-type]
-
-    if current() is not IDLE:
-        return for_all_ends()
-    with Evaluation(Options(precision=FIRST_PRECISION, declares_floats=True)), bounding.careful():
-        return for_all_ends()
 
 
 def _as_end(end: object) -> Number:

@@ -12,12 +12,12 @@ from typing import NamedTuple, overload
 from flint import arb
 
 from identities.annotations import Array, RealNumber, Scalar
-from identities.arithmetic.calculus.bounding import is_bounding
+from identities.arithmetic.calculus.bounding import carefully_if_idle, is_bounding
 from identities.arithmetic.calculus.extrapolation import Terms, extrapolated, rate_of_fall
 from identities.arithmetic.calculus.integrand import PROBE_BITS, Integrand, wanted_bits
 from identities.arithmetic.calculus.linearity import by_linearity
 from identities.arithmetic.conversion import as_number
-from identities.arithmetic.evaluation import FIRST_PRECISION, IDLE, Evaluation, Options, current
+from identities.arithmetic.evaluation import current
 from identities.arithmetic.numbers import UNKNOWN, Real, as_index
 from identities.errors import StatementError, TooLarge, Unsettled
 
@@ -58,10 +58,8 @@ def series(f: Callable[..., object], start: int = 0) -> object:
         ... def basel_problem():
         ...     return equal(series(lambda k: 1 / k**2, start=1), pi**2 / 6)
     """
-    if current() is IDLE:
-        with Evaluation(Options(precision=FIRST_PRECISION, declares_floats=True)):
-            return _series(f, start)
-    return _series(f, start)
+    with carefully_if_idle():
+        return _series(f, start)
 
 
 def _series(f: Callable[..., object], start: int) -> object:
