@@ -95,8 +95,10 @@ def _assess_close(computed: Number, exact: Number, tolerance: Tolerance) -> Asse
 def _may_hide_digits(error: Real) -> bool:
     """`floating` lowers the bar for agreement, but its result is taken as it is here, and blurs nothing."""
     evaluation = current()
-    if evaluation.is_first_try or not evaluation.findings.type_under_test or evaluation.findings.integrated:
-        return evaluation.is_first_try
+    if evaluation.is_first_try:
+        return True
+    if not evaluation.findings.type_under_test or evaluation.findings.integrated:
+        return False
     return not error.real_ball.rad() < DOUBLE.smallest_normal
 
 

@@ -8,7 +8,7 @@ from random import Random
 
 from identities.checking.claims.judge import Care, Judge
 from identities.checking.claims.outcomes import Outcome, Refutation, SidesFail, Status, failure_kind
-from identities.checking.claims.trials import Refuted, moderate_decades
+from identities.checking.claims.trials import Refuted, is_extreme, moderate_decades
 from identities.checking.premises.steering import Steering
 from identities.checking.search.mutation import mutate
 from identities.checking.search.shrinking import Shrinker
@@ -53,13 +53,13 @@ class Refinement:
         point, worsened = self._worsened(found.point, found.outcome)
         point, outcome = self._shrunk(point, worsened)
         worst = max(worsened, outcome, key=lambda each: _excess(each) or 0).failure
-        is_extreme = only_extremes_failed and self._space.decades(point) > moderate_decades(outcome)
+        is_far_out = only_extremes_failed and is_extreme(self._space, point, outcome)
         refutation = Refutation(
             values_at(self._space, point),
             outcome,
             choices=choices_at(point),
             worst=worst if isinstance(worst, SidesFail) and worst.excess is not None else None,
-            passed_decades=moderate_decades(outcome) if is_extreme else None,
+            passed_decades=moderate_decades(outcome) if is_far_out else None,
         )
         return self._with_enough_digits(refutation)
 

@@ -34,6 +34,10 @@ def moderate_decades(outcome: Outcome) -> int:
     return (outcome.float_type or DOUBLE).moderate_decades
 
 
+def is_extreme(space: Space, point: Point, outcome: Outcome) -> bool:
+    return space.decades(point) > moderate_decades(outcome)
+
+
 class Trials:
     def __init__(self, space: Space, judge: Judge, context: TestContext) -> None:
         self._space = space
@@ -81,7 +85,7 @@ class Trials:
     def is_passed_over(self, point: Point) -> bool:
         """Once one extreme input has failed, no other is of interest."""
         failure = self.extreme_failure
-        return failure is not None and self._space.decades(point) > moderate_decades(failure.outcome)
+        return failure is not None and is_extreme(self._space, point, failure.outcome)
 
     def try_point(self, point: Point, care: Care = Care.USUAL, max_work: int = MAX_WORK) -> Outcome:
         if known := self.seen.get(key(point)):
@@ -93,7 +97,7 @@ class Trials:
             self.seen[key(point)] = Judged(point, outcome)
             return outcome
         found = Refuted(outcome, values_at(self._space, point), point)
-        if self.extreme_failure or not outcome.inexact_at or self._space.decades(point) <= moderate_decades(outcome):
+        if self.extreme_failure or not outcome.inexact_at or not is_extreme(self._space, point, outcome):
             raise found
         self.extreme_failure = found
         return Outcome(Status.REJECTED)
