@@ -1,8 +1,9 @@
 """Whose code is running: the user's, a library's, or our own."""
 
+import functools
+import os
 import sys
 from contextvars import ContextVar
-from pathlib import Path
 from types import FrameType
 
 _ENGINE = tuple(
@@ -28,12 +29,17 @@ def package_of(frame: FrameType) -> str:
 
 def place(frame: FrameType, line: int) -> str:
     """A line of source as a report names it: `test_sums.py:12`."""
-    return f"{Path(frame.f_code.co_filename).name}:{line}"
+    return f"{os.path.basename(frame.f_code.co_filename)}:{line}"
+
+
+@functools.cache
+def _is_not_the_users(module: str) -> bool:
+    return is_engine(module) or module.partition(".")[0] in ("numpy", "scipy")
 
 
 def current_line() -> str:
     """The innermost line of the user's code that is running."""
     frame = sys._getframe(1)
-    while frame.f_back and (is_engine(module_of(frame)) or package_of(frame) in ("numpy", "scipy")):
+    while frame.f_back and _is_not_the_users(module_of(frame)):
         frame = frame.f_back
     return place(frame, frame.f_lineno)

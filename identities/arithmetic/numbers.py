@@ -51,8 +51,6 @@ _BITS_PER_WORK = 512
 """A long rational costs one more unit of work for each this many bits."""
 _DOUBLE_BITS = 60
 """Good bits that are enough to round a ball to a double."""
-_NOUGHT = fmpq(0)
-"""FLINT compares with this sooner than with Python's 0."""
 _SMALLEST_DOUBLE = 2.0**-1074
 _LONG_INTEGER = re.compile(r"(?<![\d.])(\d)(\d{11})\d{6,}")
 _FLOAT_FORMATS = tuple("eEfFgG%")
@@ -83,7 +81,7 @@ def _arithmetic(
         if reflected:
             a, b = b, a
         if type(a) is Real and type(b) is Real:
-            if divides and b.value == _NOUGHT:
+            if divides and b.value == 0:
                 return Undefined("0/0" if a.value == 0 else "division by zero")
             result = metered(op(a.value, b.value), evaluation)
             if a.origin is int and b.origin is int and not divides:
@@ -363,7 +361,12 @@ class Real(Number):
 
     def sign(self) -> int | None:
         """−1, 0 or 1, or None where the ball leaves it open."""
-        value = self.value.real if isinstance(self.value, acb) else self.value
+        value = self.value
+        if type(value) is fmpq:
+            numerator = int(value.p)
+            return (numerator > 0) - (numerator < 0)
+        if isinstance(value, acb):
+            value = value.real
         if value > 0:
             return 1
         if value < 0:

@@ -85,7 +85,7 @@ class _Rounding:
 
     def __init__(self, dtype: np.dtype[np.floating]) -> None:
         self.dtype = dtype
-        self._smallest, self._largest = math.inf, 0.0
+        self._sizes: list[float] = []
 
     def __call__(self, x: object) -> object:
         if type(x) is list or type(x) is tuple:
@@ -117,14 +117,14 @@ class _Rounding:
             return complex(self._double(x.real), self._double(x.imag))
         if type(x) is Undefined and x.is_from_floats:
             return math.nan
-        double = float(x)
-        if type(x) is Real and x.sign() and x.origin is None:
-            self._smallest, self._largest = min(self._smallest, abs(double)), max(self._largest, abs(double))
+        double = x.nearest() if type(x) is Real and x.is_rational else float(x)
+        if type(x) is Real and x.origin is None and x.sign():
+            self._sizes.append(abs(double))
         return double
 
     def check_range(self, kind: FloatType) -> None:
         """An integral must be free to come as near to an end as it likes."""
-        is_outside = self._smallest < kind.smallest_normal or self._largest > kind.largest
+        is_outside = self._sizes and (min(self._sizes) < kind.smallest_normal or max(self._sizes) > kind.largest)
         if is_outside and not current().findings.integrated:
             raise Rejected
 

@@ -1,6 +1,7 @@
 """The range of one coordinate of a domain, and how to draw from it at every scale."""
 
 import enum
+import functools
 import math
 import sys
 from collections.abc import Mapping
@@ -75,7 +76,9 @@ class Interval:
         return self
 
     def clip(self, x: float) -> float:
-        return float(min(max(x, self.lo), self.hi))
+        if x < self.lo:
+            return float(self.lo)
+        return float(self.hi if x > self.hi else x)
 
     def draw(self, random: Random, regime: Regime, scale: float) -> float:
         """`scale` is shared by the entries of an argument."""
@@ -86,10 +89,11 @@ class Interval:
                     return x
         if regime is Regime.WILD and random.random() < _WILD_AT_LANDMARK:
             return self.clip(random.choice((self.lo, self.hi, 0, 1, -1)))
-        if regime.is_ordinary and self.hi - self.lo < math.inf and random.random() < self._share_uniform():
+        if regime.is_ordinary and self.hi - self.lo < math.inf and random.random() < self._share_uniform:
             return self._uniform(random)
         return self._at_distance(random, _distance(random, regime, scale))
 
+    @functools.cached_property
     def _share_uniform(self) -> float:
         if self.hi - self.lo <= _NARROW:
             return _UNIFORM_IF_NARROW
@@ -99,6 +103,7 @@ class Interval:
         share = random.random()
         return self.clip(self.lo * (1 - share) + self.hi * share)
 
+    @functools.cached_property
     def anchors(self) -> list[Anchor]:
         """0 counts twice, since more happens round it than at an end."""
         from_lo, from_hi = Anchor(self.lo, 1), Anchor(self.hi, -1)
@@ -108,7 +113,7 @@ class Interval:
 
     def _at_distance(self, random: Random, distance: float) -> float:
         """A point that far from 0 or from an end. A huge distance that does not fit becomes a tiny one."""
-        anchor = random.choice(self.anchors())
+        anchor = random.choice(self.anchors)
         if abs(anchor.at) > _LARGE_END and random.random() < 0.5:
             distance *= abs(anchor.at) / 10
         x = anchor.at + anchor.way * distance

@@ -43,7 +43,7 @@ def tamed_point(space: Space, point: Point) -> Point:
 
 def _from_an_anchor(cell: Cell, share: float, decades: Callable[[float], float]) -> float:
     """The share picks 0 or an end to start from, and what is left of it the order of magnitude of the distance."""
-    anchors = list(dict.fromkeys(Interval(cell.lo, cell.hi).anchors()))
+    anchors = list(dict.fromkeys(Interval(cell.lo, cell.hi).anchors))
     place, rest = divmod(share * len(anchors), 1)
     at, way = anchors[int(place)]
     room = cell.hi - at if way > 0 else at - cell.lo
