@@ -3,8 +3,11 @@
 import operator
 from typing import final
 
+from identities.arithmetic.evaluation import current
 from identities.arithmetic.numbers import GRADIENT_RANK, ZERO, Number, Operator, Real
 from identities.errors import NeedsOneDirection
+
+_COPIES_PER_WORK = 64
 
 
 @final
@@ -24,6 +27,7 @@ class Gradient(Number):
     def combine(self, op: Operator, a: Number, b: Number) -> Number:
         if op is operator.add or op is operator.sub:
             total = dict(_slopes_of(a))
+            current().meter.spend((len(total) + len(_slopes_of(b))) // _COPIES_PER_WORK)
             for i, slope in _slopes_of(b).items():
                 if i in total or op is operator.sub:
                     slope = op(total.get(i, ZERO), slope)
