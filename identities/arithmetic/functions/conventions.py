@@ -2,7 +2,6 @@
 
 import math
 from collections.abc import Callable
-from typing import TypeGuard
 
 import numpy as np
 from scipy import special
@@ -58,15 +57,11 @@ def with_conventions(ufunc: np.ufunc, version: Callable[..., Number]) -> Callabl
             result = Undefined.because(error)
         if type(result) is Undefined and _library_has_a_value(ufunc, args):
             return UNKNOWN
-        if keeps_integers and is_typed_integer(args[0]) and is_typed_integer(args[-1]) and _is_whole(result):
+        if keeps_integers and type(result) is Real and result.is_whole and all(map(is_typed_integer, args)):
             return Real(result.value, int)
         return result
 
     return guarded
-
-
-def _is_whole(x: Number) -> TypeGuard[Real]:
-    return type(x) is Real and x.is_whole
 
 
 def _library_has_a_value(ufunc: np.ufunc, args: tuple[Number, ...]) -> bool:

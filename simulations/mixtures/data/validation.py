@@ -39,8 +39,9 @@ def _as_doubles(name: str, given: ArrayLike) -> Floats:
     """A finite array of any shape."""
     if not _is_plain(given):
         return check_array(given, ensure_2d=False, allow_nd=True, dtype=np.float64, input_name=name)
-    assert_all_finite(given, input_name=name)
-    return np.asarray(given, dtype=np.float64)
+    doubles = np.asarray(given, dtype=np.float64)
+    assert_all_finite(doubles, input_name=name)
+    return doubles
 
 
 def check_values(x: Data, are_counts: bool) -> Data:

@@ -28,6 +28,7 @@ from identities import (
     equal,
     exact,
     example,
+    floating,
     greater,
     integer,
     integral,
@@ -301,3 +302,18 @@ def holds(x):
 def test_a_mistake_gets_a_clear_message(mistake, says):
     with pytest.raises(StatementError, match=says):
         mistake()
+
+
+def test_the_search_pays_for_large_arrays_in_outside_code():
+    def calls_with_scratch(size):
+        calls = []
+
+        def double(x):
+            calls.append(x)
+            return x + x + np.zeros(size)[0]
+
+        statement = claim(x=real(-1, 1))(lambda x: close(floating(double)(x), 2 * x, rtol=0, atol=1e-9))
+        assert check(statement, seed=0).verdict == "holds"
+        return len(calls)
+
+    assert calls_with_scratch(10**6) < calls_with_scratch(1) / 10
