@@ -24,7 +24,10 @@ _DEPTH = 1500
 _DEPTH_BY_A_NUMBER = 750
 """Towards an end other than 0 each nat costs precision, so a tail stops once it is past the smallest double."""
 _SLOW_DEPTH = 200
-"""A tail that falls slowly costs an enclosure at every nat, and is estimated from this depth on."""
+"""A tail that falls slowly may cost an enclosure at every nat. It is then estimated from this depth on."""
+_STRETCH, _STRETCHES_IN_DEPTH = 32, 8
+"""The rate at which a tail falls is read from its last two stretches, of at most this many nats each."""
+_ENVELOPE_PROBES = (0.13, 0.41, 0.79, 1)
 _DRIFT_FACTOR = 256
 """The error granted to a far tail, in units of the change in its rate of fall."""
 _LEAST_DEPTH, _DEPTH_SHORT_OF_BLUR = 2, 8
@@ -177,19 +180,33 @@ def enclose_tail(ray: Ray, direction: int) -> arb:
         depth = min(depth, float((ray.step.ball.abs_lower() / blur).log()) - _DEPTH_SHORT_OF_BLUR)
     if not depth > _LEAST_DEPTH:
         return arb.nan()
-    before, last = (g(hull(arb(u)), True).abs_upper() for u in (depth - 1, depth))
+    stretch = min(_STRETCH, depth / _STRETCHES_IN_DEPTH)
+    before, last = (_envelope(g, end - stretch, end) for end in (depth - stretch, depth))
     if last < _next_to_nothing() and last <= before:  # Such a bound need not fall.
         return _enclose(g, depth).ball + arb(0, last)
     if not last < before:
         return arb.nan()
     if direction == INWARDS and depth > _SLOW_DEPTH and _has_no_useful_bound(g):
         return arb.nan()
-    if depth > _SLOW_DEPTH and _falls_slowly(g) and (tail := _far_tail(g, _SLOW_DEPTH)).is_finite():
-        return _enclose(g, _SLOW_DEPTH).ball + tail
+    if depth > _SLOW_DEPTH and _falls_slowly(g):
+        reach = depth if _has_wide_panels(g, depth) else _SLOW_DEPTH
+        if (tail := _far_tail(g, reach)).is_finite():
+            return _enclose(g, reach).ball + tail
     body = _enclose(g, depth).ball
-    tail = 4 * last / (before / last).log()  # Four times what is left if it goes on falling at this rate.
+    tail = 4 * last * stretch / (before / last).log()  # Four times what is left if it goes on falling at this rate.
     is_negligible = tail <= body.abs_upper() * arb(2) ** -(current().agreement // 2)
     return body + arb(0, tail) if is_negligible else arb.nan()
+
+
+def _envelope(g: _Sampled, start: float, stop: float) -> arb:
+    """Its largest size at some points. At any one it may be passing through 0, as cos(log x) does again and again."""
+    points = (start + share * (stop - start) for share in _ENVELOPE_PROBES)
+    return functools.reduce(arb.max, (g(hull(arb(u)), True).abs_upper() for u in points))
+
+
+def _has_wide_panels(g: _Sampled, depth: float) -> bool:
+    """Whether one ball can span many nats, so that a great depth costs little more than a small one."""
+    return g(acb(arb(depth / 2, _STRETCH), arb(0, _STRETCH)), True).is_finite()
 
 
 def _has_no_useful_bound(g: _Sampled) -> bool:

@@ -7,7 +7,7 @@ import pytest
 from flint import acb, arb
 from scipy import special
 
-from identities import derivative, exact, integral
+from identities import derivative, exact, integral, pi
 from identities.arithmetic.calculus.bounding import bounding, careful
 from identities.arithmetic.evaluation import FIRST_PRECISION, Evaluation, Options
 from identities.arithmetic.numbers import INFINITY, Real
@@ -62,6 +62,20 @@ def test_a_slow_tail_is_enclosed_in_few_steps(name, evaluation):
     assert found.overlaps(closed_form().ball)
     assert found.rel_accuracy_bits() > 100
     assert evaluation.meter.work < 400_000
+
+
+def test_a_bump_far_along_a_slow_tail_counts(evaluation):
+    with careful():
+        found = integral(lambda x: x**-0.875 + np.exp(-((np.log(x) + 400) ** 2)) / x, 0, 1)
+    assert found == 8 + np.sqrt(exact(pi))
+
+
+@pytest.mark.parametrize("frequency", ["0.72542537688640907", "0.3", "1.1"])
+def test_the_error_of_a_tail_that_oscillates_is_not_underrated(frequency, evaluation):
+    a, c = exact("0.048622218146123532"), exact(frequency)
+    with careful():
+        found = integral(lambda x: x ** (a - 1) * np.cos(c * np.log(x)), 0, 1)
+    assert found.is_known and found.ball.contains((a / (a * a + c * c)).ball)
 
 
 def by_coordinates(f, x):
