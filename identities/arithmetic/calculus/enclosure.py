@@ -206,7 +206,8 @@ def _envelope(g: _Sampled, start: float, stop: float) -> arb:
 
 def _has_wide_panels(g: _Sampled, depth: float) -> bool:
     """Whether one ball can span many nats, so that a great depth costs little more than a small one."""
-    return g(acb(arb(depth / 2, _STRETCH), arb(0, _STRETCH)), True).is_finite()
+    bound, value = g(acb(arb(depth / 2, _STRETCH), arb(0, _STRETCH)), True), g(arb(depth / 2), False)
+    return bound.abs_upper() < value.abs_upper() * arb(2) ** wanted_bits()
 
 
 def _has_no_useful_bound(g: _Sampled) -> bool:

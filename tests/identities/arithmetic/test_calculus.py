@@ -64,6 +64,12 @@ def test_a_slow_tail_is_enclosed_in_few_steps(name, evaluation):
     assert evaluation.meter.work < 400_000
 
 
+def test_a_slow_tail_that_needs_narrow_panels_is_settled_too(evaluation):
+    z = exact("0.05")
+    with careful():
+        assert integral(lambda t: (np.exp(-t) - (1 + t) ** -z) / t, 0, INFINITY) == special.digamma(z)
+
+
 def test_a_bump_far_along_a_slow_tail_counts(evaluation):
     with careful():
         found = integral(lambda x: x**-0.875 + np.exp(-((np.log(x) + 400) ** 2)) / x, 0, 1)
