@@ -94,7 +94,7 @@ def by_coordinates(f, x):
 # A function, and whether one run of it gives all its slopes.
 FUNCTIONS = {
     "scalar": (lambda v: np.sum(np.log(v) * v[::-1] ** 3) / (1 - v[0]) - v[1] ** v[2], True),
-    "vector": (lambda v: special.softmax(-v) - np.cumprod(v), True),
+    "vector": (lambda v: np.exp(-v) / np.sum(v) - np.cumprod(v), True),
     "constant entry": (lambda v: np.array([v[0] - v[0], 7, np.floor(v[1]), abs(v[0] - v[2])]), True),
     "complex": (lambda v: np.exp(1j * v[0]) * v[1:], False),
     "determinant": (lambda v: np.linalg.det(np.diag(v) + 1), False),

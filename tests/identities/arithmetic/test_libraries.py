@@ -274,7 +274,8 @@ def test_functions_of_arrays(function):
         pytest.skip("This NumPy does not give the function's signature.")
     compared, wrong = 0, []
     for kind, matrix in KINDS.items():
-        for args, kwargs in calls(function, matrix) if is_comparable(function, kind) else ():
+        given = matrix @ matrix.conj().T if function is scipy.linalg.sqrtm else matrix  # It takes no other kind.
+        for args, kwargs in calls(function, given) if is_comparable(function, kind) else ():
             try:
                 expected = values_only(function, theirs(function, args, kwargs))
             except Exception:  # The call makes no sense.
