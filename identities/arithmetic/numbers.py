@@ -174,7 +174,7 @@ class Number:
         return True
 
     def __neg__(self) -> Number:
-        return _SMALL_INTEGERS[0] - self
+        return from_integer(0) - self
 
     def __pos__(self) -> Self:
         return self
@@ -390,9 +390,8 @@ class Real(Number):
         return ball.rel_accuracy_bits() >= min(_DOUBLE_BITS, current().agreement) or abs(ball) < _SMALLEST_DOUBLE
 
     def __index__(self) -> int:
-        value = self.value
-        if type(value) is fmpq and value.q == 1:
-            return int(value.p)
+        if self.is_whole:
+            return int(self.ratio.p)
         if not self.is_rational:
             nearest = _rint(self)
             if nearest == self and type(nearest) is Real and nearest.is_whole:

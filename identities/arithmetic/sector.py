@@ -7,7 +7,7 @@ arithmetic and powers, so that one panel can span many orders of magnitude. Anyt
 
 import functools
 from collections.abc import Callable
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, TypeGuard
 
 from flint import acb, arb, fmpq
 
@@ -140,3 +140,7 @@ class Sector(acb):
 
     def __neg__(self) -> "Sector":
         return _sector(-self.offset, -self.centre)
+
+
+def is_positive_sector(x: _Operand) -> TypeGuard[Sector]:
+    return isinstance(x, Sector) and x.is_positive

@@ -19,9 +19,7 @@ def by_linearity(total: Callable[[Integrand], Number], f: Function, of_infinity:
     """`total` adds up a real function. `of_infinity` gives the result where f is infinite somewhere."""
 
     def real_valued(x: Real) -> Real:
-        value = f(x)
-        if type(value) is not Real:
-            value = as_exact(value)
+        value = as_exact(f(x))
         if type(value) is Real:
             return value
         raise NotReal(value)

@@ -67,12 +67,20 @@ def _upwards(f: Integrand, a: Real, b: Ordered, width: Real) -> Real:
         return UNKNOWN
     if enclosure is not None:
         return Real(enclosure.ball)
-    total = _near_end(f, a, ONE if isinstance(b, Infinity) else width * HALF)
-    if total.is_finite():
-        total += enclose_tail(Ray(f, a, ONE), OUTWARDS) if isinstance(b, Infinity) else -_near_end(f, b, -width * HALF)
+    total = _in_two_parts(f, a, b, width)
     if not total.is_finite():
         evaluation.findings.note_lost_integral()
     return Real(total)
+
+
+def _in_two_parts(f: Integrand, a: Real, b: Ordered, width: Real) -> arb:
+    """One for each end. The second is spared if the first has no bound."""
+    first = _near_end(f, a, ONE if isinstance(b, Infinity) else width * HALF)
+    if not first.is_finite():
+        return first
+    if isinstance(b, Infinity):
+        return first + enclose_tail(Ray(f, a, ONE), OUTWARDS)
+    return first - _near_end(f, b, -width * HALF)
 
 
 def _near_end(f: Integrand, end: Real, step: Real) -> arb:

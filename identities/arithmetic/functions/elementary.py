@@ -44,7 +44,7 @@ from identities.arithmetic.numbers import (
     metered,
     without_slopes,
 )
-from identities.arithmetic.sector import Sector
+from identities.arithmetic.sector import is_positive_sector
 from identities.arithmetic.span import Span, hull
 
 _MAX_EXACT_ROOT = 1000
@@ -70,7 +70,7 @@ _ball_sqrt = on_support("sqrt", "sqrt", Support(0, is_closed=True))
 
 
 def _sqrt(x: Real) -> Number | Ball:
-    if isinstance(x.value, Sector) and x.value.is_positive:
+    if is_positive_sector(x.value):
         return x.value**HALF.ball
     root = _exact_root(x, 2)
     return _ball_sqrt(x) if root is None else root
@@ -100,7 +100,7 @@ def _real_integer_power(x: Real, n: int) -> Number | None:
             return Real(x.value ** (n if n < 2 else 2 + n % 2))
         if bits * n <= max_rational_bits():
             return metered(x.value**n, evaluation)
-    if isinstance(x.value, Sector) and x.value.is_positive:
+    if is_positive_sector(x.value):
         evaluation.meter.spend_at_precision(_POWER_WORK)
         return Real(x.value**n)
     side = x.sign()
@@ -117,7 +117,7 @@ def _real_integer_power(x: Real, n: int) -> Number | None:
 
 
 def _real_power(x: Real, y: Real) -> Number | Ball:
-    if lies_between(x, 0) or (isinstance(x.value, Sector) and x.value.is_positive):
+    if lies_between(x, 0) or is_positive_sector(x.value):
         return _power_of_positive(x, y)
     if x.is_continued or y.is_continued or not x.is_known:
         return UNKNOWN
@@ -133,11 +133,12 @@ def _real_power(x: Real, y: Real) -> Number | Ball:
 
 
 def _power_of_positive(x: Real, y: Real) -> Number | Ball:
-    if type(y.value) is not fmpq:
-        if x.value == 1:
-            return ONE
-    elif type(x.value) is fmpq and (root := _exact_root(x, int(y.value.q))) is not None:
-        return _integer_power(root, int(y.value.p))
+    if x.is_rational and y.is_rational:
+        root = _exact_root(x, int(y.ratio.q))
+        if root is not None:
+            return _integer_power(root, int(y.ratio.p))
+    elif not y.is_rational and x.value == 1:
+        return ONE
     current().meter.spend_at_precision(_POWER_WORK)
     return x.ball**y.ball
 
@@ -239,7 +240,7 @@ def exp(x: Operand) -> Number:
 
 
 def log(x: Operand) -> Number:
-    if type(x) is Real and isinstance(x.value, Sector) and x.value.is_positive:
+    if type(x) is Real and is_positive_sector(x.value):
         return Real(x.value.log())
     return Complex(MINUS_INFINITY, ZERO) if type(x) is Complex and x == 0 else _real_log(x)
 
