@@ -6,7 +6,7 @@ from contextvars import ContextVar
 from dataclasses import dataclass, field
 from typing import TypeVar
 
-from identities.arithmetic.evaluation import FIRST_PRECISION, IDLE, Evaluation, Options, current
+from identities.arithmetic.evaluation import FIRST_PRECISION, Evaluation, Mode, Options, current
 
 Value = TypeVar("Value")
 
@@ -60,9 +60,11 @@ def careful(is_on: bool = True) -> AbstractContextManager[None]:
 
 @contextmanager
 def carefully_if_idle() -> Iterator[None]:
-    """Outside a claim no judge will ask again, so an integral or a series gets an evaluation of its own."""
-    if current() is not IDLE:
+    """Outside a claim, as in a simulation, no judge will ask again. So calculus gets an evaluation of its own."""
+    outer = current()
+    if outer.options.mode is not Mode.IDLE:
         yield
         return
-    with Evaluation(Options(precision=FIRST_PRECISION, declares_floats=True)), careful():
+    with Evaluation(Options(precision=FIRST_PRECISION, declares_floats=True)) as own, careful():
         yield
+    outer.meter.count(own.meter.work)

@@ -9,12 +9,12 @@ from scipy import special
 
 from identities.annotations import Array, Numbers, RealNumber, Scalar
 from identities.arithmetic.arrays import as_exact, each, entries, has_exact
-from identities.arithmetic.calculus.bounding import careful
+from identities.arithmetic.calculus.bounding import carefully_if_idle
 from identities.arithmetic.calculus.integrals import integral
 from identities.arithmetic.calculus.sums import series
 from identities.arithmetic.constants import pi
 from identities.arithmetic.conversion import Floats, as_number
-from identities.arithmetic.evaluation import FIRST_PRECISION, Evaluation, Mode, Options, current
+from identities.arithmetic.evaluation import Evaluation, Mode, current
 from identities.arithmetic.functions import float_laws
 from identities.arithmetic.functions.builders import arange
 from identities.arithmetic.functions.routines import is_complex
@@ -85,7 +85,7 @@ class Distribution:
         Outside a claim the result is rounded to floats.
         """
         if current().options.mode is Mode.IDLE and not has_exact(self._values):
-            with Evaluation(Options(precision=FIRST_PRECISION)), careful():  # In a simulation too.
+            with carefully_if_idle():
                 return _rounded(self._expect_for_all(f, [as_exact(x, Floats.BINARY) for x in self._values]))
         return self._expect_for_all(f, [as_exact(x) for x in self._values])
 

@@ -22,6 +22,8 @@ MAX_NUMBERS = 2**20
 
 _CHANGES_BEYOND_CHANCE = 30
 """Batches that repeat each other through so many changes of value are no accident, even if they are sorted."""
+_COSTLY_WORK = 5000
+"""Exact operations in one call that take longer than drawing and testing a batch of the largest size."""
 _SURELY_NOT_FILTERED = 20
 """A filter does not leave this many samples both of one request and of one 32 times as large."""
 
@@ -58,6 +60,16 @@ class Sampler:
         self._varying: set[int] = set()
         """The batches whose length has changed."""
         self._size_is_heeded = False
+        self._work_at: dict[int, int] = {}
+        """The exact operations of the latest call at each size."""
+
+    @property
+    def size_worth_its_work(self) -> int:
+        """Exact work that does not grow with the size, such as one integral, is best done seldom. Else this is 0."""
+        works = self._work_at.values()
+        if not works or min(works) < _COSTLY_WORK or max(works) > 2 * min(works):
+            return 0
+        return min((size for size in SIZES if size not in self._work_at), default=SIZES[-1])
 
     def draw(self, most: float) -> list[StatisticalRelation]:
         """A batch of the largest size up to `most`. The first is of the smallest, since its width is not known."""
@@ -79,6 +91,7 @@ class Sampler:
         self.samples += size
         with Evaluation(IDLE.options, Meter(max_work=math.inf)) as evaluation:
             relations = self._run(rng, size)
+        self._work_at[size] = evaluation.meter.work
         if not relations:
             raise StatementError("The simulation checks nothing: return a relation such as mean_is(...).")
         evaluation.findings.check_all_used(relations, "return or yield it")

@@ -121,12 +121,11 @@ class Sampling:
     def _most_in_next_batch(self, needed: float) -> float:
         """The samples may triple while they are far from enough."""
         plan, samples = self._plan, self._sampler.samples
-        if plan.glance is None:
-            ahead = min(needed - samples, max(2 * samples, _SURE_SHARE * plan.expected - samples))
-            most = max(ahead, _OVERSHOOT * max(samples, plan.expected))
-        else:
-            most = max(2 * (plan.glance - samples), samples / 2)
-        return self._allowed(most)
+        if plan.glance is not None:
+            return self._allowed(max(2 * (plan.glance - samples), samples / 2))
+        ahead = min(needed - samples, max(2 * samples, _SURE_SHARE * plan.expected - samples))
+        most = max(ahead, _OVERSHOOT * max(samples, plan.expected))
+        return max(self._allowed(most), self._sampler.size_worth_its_work)
 
     def _allowed(self, size: float) -> float:
         is_long_run = self._plan.spent + self._sampler.samples >= _LARGEST_SIZE_AFTER

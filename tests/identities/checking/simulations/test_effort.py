@@ -7,6 +7,7 @@ import pytest
 from scipy import stats
 
 from identities import (
+    Gamma,
     Normal,
     StatementError,
     check,
@@ -14,6 +15,7 @@ from identities import (
     follows,
     independent,
     integer,
+    integral,
     mean_is,
     positive,
     probability_is,
@@ -23,6 +25,7 @@ from identities import (
     simulation,
     vector,
 )
+from identities.arithmetic.evaluation import current
 from identities.checking.run import run
 from identities.checking.simulations import progress
 from identities.checking.simulations.batches import SIZES
@@ -165,3 +168,39 @@ def test_a_long_simulation_shows_the_time_left(monkeypatch):
     monkeypatch.setattr(progress, "QUIET_SECONDS", 0)
     assert run(statement, 0, 1, {}, terminal=terminal) == quiet
     assert "left" in terminal.getvalue()
+
+
+def with_a_narrow_peak(x):
+    return 1 + 1e6 * np.exp(-((1e6 * (x - 3)) ** 2))
+
+
+@pytest.mark.parametrize(
+    "mean",
+    [
+        lambda: integral(lambda x: with_a_narrow_peak(x) * np.exp(-x), 0, np.inf),
+        lambda: Gamma(1).expect(with_a_narrow_peak),
+    ],
+    ids=["integral", "expect"],
+)
+@pytest.mark.parametrize(("centre", "verdict"), [(1, "refuted"), (1 + np.sqrt(np.pi) * np.exp(-3), "holds")])
+def test_calculus_in_a_simulation_sees_a_narrow_peak(mean, centre, verdict):
+    @simulation
+    def uniform(rng, size):
+        return mean_is(rng.uniform(centre - 1, centre + 1, size), mean(), within=0.02, bounds=(0, 3))
+
+    assert check(uniform, seed=0).verdict == verdict
+
+
+@pytest.mark.parametrize("grows_with_size", [False, True])
+def test_batches_are_few_if_each_costs_the_same_exact_work(grows_with_size):
+    sizes = []
+
+    @simulation
+    def costly(rng, size):
+        sizes.append(size)
+        current().meter.count(10_000 * (size if grows_with_size else 1))
+        return mean_is(rng.random(size), 0.5, within=0.01, bounds=(0, 1))
+
+    assert check(costly, seed=0).verdict == "holds"
+    assert (SIZES[-1] in sizes) != grows_with_size
+    assert grows_with_size or len(sizes) <= 4
