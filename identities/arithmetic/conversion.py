@@ -90,6 +90,8 @@ def as_number(x: object, floats: Floats = Floats.APPROXIMATE) -> Number:
         return from_integer(int(x))
     if isinstance(x, complex | np.complexfloating):
         return complex_from(_from_float(x.real, floats), _from_float(x.imag, floats))
+    if isinstance(x, Decimal) and not x.is_finite():
+        return _from_float(math.nan if x.is_nan() else float(x), Floats.BINARY)
     if isinstance(x, Fraction | Decimal):
         return rational(*x.as_integer_ratio())
     if isinstance(x, fmpz | fmpq):

@@ -1,9 +1,11 @@
-"""The values of a statement's Hypothesis strategies at one point. The search holds them while it moves the boxes."""
+"""The values of a statement's Hypothesis strategies at one point. They are held while the boxes move."""
 
 import copy
 import dataclasses
+import math
 import numbers
 from collections.abc import Callable, Iterator, Mapping
+from decimal import Decimal
 from typing import Any
 
 import numpy as np
@@ -46,7 +48,7 @@ class Held:
 
     @property
     def is_ordinary(self) -> bool:
-        sizes = [abs(x) for x in plain_numbers(self.values)]
+        sizes = (abs(part) for x in plain_numbers(self.values) for part in (x.real, x.imag))
         return all(size == 0 or 1 / WIDEST_ORDINARY_RANGE <= size <= WIDEST_ORDINARY_RANGE for size in sizes)
 
     @property
@@ -93,8 +95,11 @@ def _is_number(value: object) -> bool:
 
 
 def plain_numbers(value: object) -> Iterator[complex]:
-    if _is_number(value):
-        yield value  # type: ignore[misc]
+    """Each can be compared, and its `abs` does not wrap round."""
+    if isinstance(value, Decimal) and value.is_nan():
+        yield math.nan
+    elif _is_number(value):
+        yield value.item() if isinstance(value, np.generic) else value  # type: ignore[misc]
     for part in _parts(value) or ():
         yield from plain_numbers(part)
 

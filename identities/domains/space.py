@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 from identities.arithmetic.arrays import as_exact
-from identities.domains.cells import Cell, DependentIntegers, Integers, Interval, is_ordinary
+from identities.domains.cells import LARGEST, Cell, DependentIntegers, Integers, Interval, is_ordinary
 from identities.domains.choices import DEFAULT_SIZES, LARGE_SIZES, MAX_ENTRIES, Size
 from identities.domains.constructors import check_is_domain, integer
 from identities.domains.draw_arrays import ArrayOfDraws
@@ -171,7 +171,7 @@ class Space:
         values = [self.domains[name].build(point[name], read_as_floats) for name in self.domains]
         numbers = plain_numbers([values, held.values if held else {}])
         sizes = [abs(part) for x in numbers for part in (x.real, x.imag) if part]
-        return max((abs(math.log10(size)) if size < math.inf else math.inf for size in sizes), default=0)
+        return max((abs(math.log10(size)) if math.ulp(0) <= size <= LARGEST else math.inf for size in sizes), default=0)
 
     def is_ordinary(self, point: Point) -> bool:
         """Whether none of its numbers is of an extreme size."""

@@ -112,7 +112,7 @@ def as_source(x: object, is_quoted: bool = True) -> str:
         return f'"{x}"'
     if isinstance(x, float) and not np.isfinite(x):
         return f'float("{x}")'
-    if isinstance(x, np.generic):
+    if isinstance(x, np.generic) and not isinstance(x.item(), np.generic):  # Python has no long double.
         return as_source(x.item(), is_quoted)
     name = getattr(x, "__name__", None)
     if name is None:

@@ -33,7 +33,7 @@ _OFF_THE_END = 0.01
 """At an end itself a map is flat, so a start is moved by this much."""
 _FEW_INTEGERS = 12
 """So few are better tried one at a time, by starting again, so that the rest stays smooth."""
-_MOST_INTEGERS = 1e300
+_LARGEST_INTEGER = 1e300
 
 
 class _Argument:
@@ -74,8 +74,13 @@ class _Argument:
         return x.reshape(self._shape)
 
 
+def _can_move(cell: Cell) -> bool:
+    """In doubles."""
+    return cell.lo < cell.hi and (not isinstance(cell, Integers) or max(-cell.lo, cell.hi) < _LARGEST_INTEGER)
+
+
 def _is_smooth(cell: Cell) -> bool:
-    return not isinstance(cell, Integers) or _FEW_INTEGERS < cell.hi - cell.lo < _MOST_INTEGERS
+    return not isinstance(cell, Integers) or cell.hi - cell.lo > _FEW_INTEGERS
 
 
 class Chart:
@@ -86,10 +91,8 @@ class Chart:
         self._origin = point
         free = [name for name in space.domains if name not in space.sizes and point[name].size]
         cells = {name: space.layout(name, point).cell for name in free}
-        cells = {name: cell for name, cell in cells.items() if cell.lo < cell.hi}
-        names = [name for name, cell in cells.items() if _is_smooth(cell)]
-        if not names:
-            names = [name for name, cell in cells.items() if cell.hi - cell.lo <= _FEW_INTEGERS]
+        cells = {name: cell for name, cell in cells.items() if _can_move(cell)}
+        names = [name for name, cell in cells.items() if _is_smooth(cell)] or list(cells)
         self._arguments: list[_Argument] = []
         for name in names:
             first = self._arguments[-1].part.stop if self._arguments else 0

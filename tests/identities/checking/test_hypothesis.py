@@ -2,6 +2,7 @@
 
 import time
 from dataclasses import dataclass
+from decimal import Decimal
 from fractions import Fraction
 from typing import NamedTuple
 
@@ -12,6 +13,7 @@ from hypothesis import event, given, note, settings, strategies as st
 
 from identities import (
     StatementError,
+    accurate,
     assume,
     at_least,
     at_most,
@@ -20,6 +22,7 @@ from identities import (
     effort,
     equal,
     example,
+    floating,
     integer,
     less,
     positive,
@@ -244,3 +247,21 @@ def test_a_premise_that_leaves_under_half_is_undecided():
         return True
 
     assert run(rare, k=st.integers()).verdict == "undecided"
+
+
+AWKWARD_NUMBERS = {
+    "a complex number whose size overflows": st.just(complex(1.7e308, 1.7e308)),
+    "the lowest int64": st.just(np.int64(-(2**63))),
+    "a decimal that is no number": st.sampled_from([Decimal("NaN"), Decimal("sNaN"), Decimal("-Infinity")]),
+    "a fraction below the doubles": st.just(Fraction(1, 10**400)),
+    "a long double": st.just(np.ones(2, np.longdouble)),
+    "a strategy of integers past the doubles": st.integers(10**400, 10**400 + 1000),
+    "a domain of integers past the doubles": integer(10**400, 10**400 + 1000),
+}
+
+
+@pytest.mark.parametrize("numbers", AWKWARD_NUMBERS.values(), ids=AWKWARD_NUMBERS)
+def test_awkward_numbers_do_not_break_the_check(numbers):
+    assert run(lambda x, y: at_most(y * y, 1), x=numbers, y=real(0, 1)).verdict == "holds"
+    naive = floating(lambda y: np.log(1 + y))
+    assert run(lambda x, y: accurate(naive(y), np.log1p(y)), x=numbers, y=real(0, 1)).verdict == "refuted"
