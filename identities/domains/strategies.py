@@ -12,7 +12,7 @@ from identities.domains.choices import DEFAULT_SIZES, MOST_CHOICES, SEED_BYTES, 
 from identities.domains.draw_arrays import ArrayOfDraws, stacked
 from identities.domains.held import Held
 from identities.domains.runs import draw_batch, shrink_choices
-from identities.private.conjecture import Source, choices_so_far, count_shared, replayed
+from identities.private.conjecture import Choice, Source, choices_so_far, count_shared, replayed, with_ranges
 
 SMALL = 256
 """A strategy that runs out within this many draws can be enumerated."""
@@ -84,6 +84,9 @@ class Strategies:
     def replayed(self, choices: bytes) -> Held | None:
         draw = replayed(self._together, choices)
         return draw.held if draw else None
+
+    def choices_behind(self, choices: bytes) -> list[Choice]:
+        return with_ranges(self._together, choices)
 
     def sample(self, strategy: SearchStrategy[object], seed: int) -> tuple[list[object], bool]:
         """Some values of one strategy, and whether they are all that it has."""

@@ -1,23 +1,34 @@
 """Hypothesis's engine, Conjecture: the choices from which it builds a value, and the context in which a test runs."""
 
+import math
 import threading
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from typing import TypeAlias, TypeVar
+from typing import NamedTuple, TypeAlias, TypeVar, cast
 
 import hypothesis
 from hypothesis import _settings, control, statistics
 from hypothesis.database import ExampleDatabase, choices_from_bytes, choices_to_bytes
 from hypothesis.internal.conjecture import providers
+from hypothesis.internal.conjecture.choice import ChoiceNode
 from hypothesis.internal.conjecture.data import ConjectureData
 from hypothesis.strategies import SearchStrategy
 
 Source: TypeAlias = ConjectureData
 """What a strategy draws from. It has `draw`, `draw_bytes`, `draw_float` and `draw_integer`."""
 
+ChoiceValue: TypeAlias = int | float | bool | str | bytes
+
 Value = TypeVar("Value")
 
 _turn = threading.RLock()
+
+
+class Choice(NamedTuple):
+    value: ChoiceValue
+    lo: float
+    hi: float
+    """The range that a number was chosen from."""
 
 
 class Ending:
@@ -63,14 +74,36 @@ def with_a_spare_choice(choices: bytes) -> bytes:
     return choices + choices_to_bytes([False])
 
 
-def replayed(strategy: SearchStrategy[Value], choices: bytes) -> Value | None:
-    """The value that these choices give. None if they no longer fit the strategy."""
-    source = ConjectureData.for_choices(choices_from_bytes(choices) or ())
+def as_bytes(values: Sequence[ChoiceValue]) -> bytes:
+    return choices_to_bytes(values)
+
+
+def _replay(strategy: SearchStrategy[Value], source: Source) -> Value | None:
     try:
         with control.BuildContext(source, wrapped_test=replayed):
             return source.draw(strategy)
     except (hypothesis.errors.StopTest, hypothesis.errors.UnsatisfiedAssumption):
         return None
+
+
+def replayed(strategy: SearchStrategy[Value], choices: bytes) -> Value | None:
+    """The value that these choices give. None if they no longer fit the strategy."""
+    return _replay(strategy, ConjectureData.for_choices(choices_from_bytes(choices) or ()))
+
+
+def with_ranges(strategy: SearchStrategy[object], choices: bytes) -> list[Choice]:
+    """These choices as the strategy makes them. Empty if they no longer fit it."""
+    source = ConjectureData.for_choices(choices_from_bytes(choices) or ())
+    if _replay(strategy, source) is None:
+        return []
+    return [_with_range(node) for node in source.nodes]
+
+
+def _with_range(node: ChoiceNode) -> Choice:
+    if node.was_forced:
+        return Choice(node.value, 0, 0)
+    lo, hi = (cast("float | None", node.constraints.get(end)) for end in ("min_value", "max_value"))
+    return Choice(node.value, -math.inf if lo is None else lo, math.inf if hi is None else hi)
 
 
 class TestContext:

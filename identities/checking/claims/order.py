@@ -14,24 +14,20 @@ from identities.checking.claims.gaps import GapFinder
 from identities.checking.claims.judge import Care, Judge
 from identities.checking.claims.outcomes import ClaimRecord, Doubt, Obstacle, Outcome, Refutation, Status, Survey
 from identities.checking.claims.replay import Audience, replayed
+from identities.checking.claims.searching import ClaimSearch
 from identities.checking.claims.trials import Refuted, Trials
 from identities.checking.claims.verdict import doubt_about, is_mostly_unsettled, lack_of_evidence, survey
 from identities.checking.inputs import Inputs
 from identities.checking.premises.steering import Steering
-from identities.checking.search.explorer import Explorer
-from identities.checking.search.margins import Probe
-from identities.checking.search.stages import search
 from identities.checking.watchdog import watching
-from identities.domains.cells import Regime
 from identities.domains.choices import DEFAULT_SIZES, LARGE_SIZES
 from identities.domains.drawing import draw_for_floats
-from identities.domains.points import Point, key
+from identities.domains.points import Point
 from identities.domains.scales import REGIME_CYCLE
 from identities.domains.space import Space
 from identities.domains.values import Values, values_at
 from identities.errors import StatementError
 from identities.private.conjecture import TestContext
-from identities.relations.comparisons import Comparison
 
 ATTEMPTS_PER_DRAW = 30
 """For a premise that rejects most inputs."""
@@ -47,18 +43,11 @@ LARGE_SIZE_SECONDS = 1.5
 
 _UNSTEERED_DRAWS, _NARROW = 32, 0.4
 """If under this share of the first inputs meet the premises, later ones are steered into them."""
-_EFFORT_WITH_EQUATIONS = 5
-"""There the search runs on exact numbers, and is given about as many steps as it would get in floats."""
 _USUAL_EXAMPLES = 100
 """More than these are given more time."""
 _THOROUGH_EVERY = 8
 _FEW_INPUTS = 300
 """A finite domain of this size is judged thoroughly throughout, with no random inputs first."""
-_COSTLY_WORK = 30_000
-"""The mean work of an input above which a probe is not run for the sake of its price."""
-_TRIAL_PROBES = 3
-_MAX_INTEGER_IN_FLOATS = 10**6
-"""Larger integers soon outgrow a double, so the search runs on balls."""
 _LEAST_PER_LARGE_SIZE, _MOST_PER_LARGE_SIZE, _WORK_PER_LARGE_SIZE = 3, 16, 100_000
 
 
@@ -78,7 +67,7 @@ class ClaimCheck:
         self._judge = Judge(space, fixtures, effort)
         self._trials = Trials(space, self._judge, self._context)
         self._steering = Steering(space, self._judge, random)
-        self._probes = 0
+        self._search = ClaimSearch(space, self._judge, self._trials, self._steering, random)
         self._was_cut_short = False
 
     def run(self, first: Sequence[Values], last: Sequence[Values], audience: Audience) -> ClaimRecord:
@@ -98,7 +87,7 @@ class ClaimCheck:
                 refinement = Refinement(self._space, self._judge, self._steering, self._random, self._effort)
                 refutation = refinement.run(found, only_extremes_failed=found is trials.extreme_failure)
                 conclusion = replayed(self._space, self._judge, refutation, audience)
-        return ClaimRecord(conclusion, len(trials.outcomes), self._probes, dict(trials.events))
+        return ClaimRecord(conclusion, len(trials.outcomes), self._search.probes, dict(trials.events))
 
     def _deadline(self, seconds: float) -> float:
         return time.monotonic() + seconds * max(self._effort, 1)
@@ -118,7 +107,9 @@ class ClaimCheck:
         sample = [] if is_small else self._draw(may_steer=points is None)
         is_exhaustive = False
         if points is None:
-            self._search()
+            deadline = self._deadline(SEARCH_SECONDS)
+            self._search.run(self._effort, deadline)
+            self._is_late(deadline)
         elif (enumerated := self._enumerate(points)) is not None:
             sample, is_exhaustive, self._needed = enumerated, True, 1
         doubt = self._doubt(sample or [judged.outcome for judged in self._trials.seen.values()], is_exhaustive)
@@ -161,38 +152,6 @@ class ClaimCheck:
                 return None
             outcomes.append(self._trials.try_point(point, Care.THOROUGH if i < _FEW_INPUTS else Care.USUAL))
         return outcomes
-
-    def _search(self) -> None:
-        if not self._space.domains:
-            return
-        outcomes = self._trials.outcomes
-        comparisons = frozenset().union(*(outcome.comparisons for outcome in outcomes))
-        if any(outcome.tests_accuracy for outcome in outcomes):  # It may be asserted, and not returned.
-            comparisons |= {Comparison.ACCURATE}
-        are_integers_small = all(max(-r.lo, r.hi) <= _MAX_INTEGER_IN_FLOATS for r in self._space.ranges.values())
-        is_safe = are_integers_small and not any(outcome.has_hazard_in_floats for outcome in outcomes)
-        is_safe &= not self._steering.has_equations  # Floats would miss them by rounding.
-        effort = self._effort * (_EFFORT_WITH_EQUATIONS if self._steering.has_equations else 1)
-        probe = Probe(self._judge, self._space, in_floats=is_safe and Comparison.CLOSE not in comparisons)
-        deadline = self._deadline(SEARCH_SECONDS)
-
-        def propose(point: Point) -> None:
-            solved = self._steering.solve(point)
-            if solved is not None and key(solved) not in self._trials.seen:
-                probe.charge_work(self._trials.try_point(solved).work)
-
-        try:
-            drawn = [self._steering.draw(Regime.MODERATE) for _ in range(_TRIAL_PROBES)]
-            trials = [self._steering.solve(point) or point for point in drawn]
-            probe.choose_arithmetic(trials)
-            if sum(outcome.work for outcome in outcomes) < _COSTLY_WORK * len(outcomes):
-                probe.set_price(trials)
-            skips = self._trials.is_passed_over
-            explorer = Explorer(self._space, probe, self._steering, self._random, propose, deadline, skips)
-            search(explorer, comparisons, effort)
-        finally:
-            self._probes = probe.calls
-        self._is_late(deadline)
 
     def _doubt(self, sample: Sequence[Outcome], is_exhaustive: bool) -> Doubt | None:
         outcomes, seen = self._trials.outcomes, self._trials.seen.values()
