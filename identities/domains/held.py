@@ -91,7 +91,7 @@ def _parts(value: Any) -> list[Any] | None:
 
 
 def _is_number(value: object) -> bool:
-    return isinstance(value, numbers.Number | Number) and not isinstance(value, bool)
+    return isinstance(value, numbers.Number | Number) and not isinstance(value, bool | np.timedelta64)
 
 
 def plain_numbers(value: object) -> Iterator[complex]:

@@ -254,6 +254,7 @@ AWKWARD_NUMBERS = {
     "the lowest int64": st.just(np.int64(-(2**63))),
     "a decimal that is no number": st.sampled_from([Decimal("NaN"), Decimal("sNaN"), Decimal("-Infinity")]),
     "a fraction below the doubles": st.just(Fraction(1, 10**400)),
+    "a duration": st.just(np.timedelta64(3, "s")),
     "a long double": st.just(np.ones(2, np.longdouble)),
     "a strategy of integers past the doubles": st.integers(10**400, 10**400 + 1000),
     "a domain of integers past the doubles": integer(10**400, 10**400 + 1000),
