@@ -65,6 +65,5 @@ def carefully_if_idle() -> Iterator[None]:
     if outer.options.mode is not Mode.IDLE:
         yield
         return
-    with Evaluation(Options(precision=FIRST_PRECISION, declares_floats=True)) as own, careful():
+    with Evaluation(Options(precision=FIRST_PRECISION, declares_floats=True), outer.meter), careful():
         yield
-    outer.meter.count(own.meter.work)

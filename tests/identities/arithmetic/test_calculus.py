@@ -9,7 +9,7 @@ from scipy import special
 
 from identities import derivative, exact, integral, pi
 from identities.arithmetic.calculus.bounding import bounding, careful
-from identities.arithmetic.evaluation import FIRST_PRECISION, Evaluation, Options
+from identities.arithmetic.evaluation import FIRST_PRECISION, MAX_WORK, Evaluation, Options, current
 from identities.arithmetic.numbers import INFINITY, Real
 from identities.arithmetic.sector import exponential
 
@@ -119,3 +119,11 @@ def test_a_hessian_nests_gradients(evaluation):
     x, y, z = point = exact([0.25, 1.5, 2.75])
     hessian = derivative(lambda u: derivative(lambda v: v[0] ** 2 * v[1] * v[2], u), point)
     assert np.all(hessian == [[2 * y * z, 2 * x * z, 2 * x * y], [2 * x * z, 0, x * x], [2 * x * y, x * x, 0]])
+
+
+def test_outside_a_claim_an_integral_has_no_limit_on_its_work():
+    def costly(x):
+        current().meter.spend(MAX_WORK)
+        return x
+
+    assert float(integral(costly, 0, 2)) == 2
