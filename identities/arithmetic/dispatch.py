@@ -10,7 +10,16 @@ from typing import Any, TypeVar
 import numpy as np
 
 from identities.arithmetic import comparison
-from identities.arithmetic.arrays import as_exact, check_broadcast, entries, has_exact, plain_key, rewrapped, wrap
+from identities.arithmetic.arrays import (
+    ExactArray,
+    as_exact,
+    check_broadcast,
+    entries,
+    has_exact,
+    plain_key,
+    rewrapped,
+    wrap,
+)
 from identities.arithmetic.callers import numpy_function
 from identities.arithmetic.conversion import as_number, is_scalar
 from identities.arithmetic.evaluation import IDLE, check_length, current, outside_claims
@@ -232,6 +241,11 @@ def call_function(
     if is_exact and function in borrowed.IN_PLACE:
         _as_target(given[0][1])
     return _run_numpys_code(function, args, kwargs) if is_exact else function(*args, **kwargs)
+
+
+def call_array_method(x: Number, name: str, args: Sequence[object], kwargs: Mapping[str, object]) -> object:
+    """On a scalar, as if it were an array without axes."""
+    return rewrapped(getattr(entries(x).view(ExactArray), name)(*args, **kwargs))
 
 
 def _as_option(name: str, value: object) -> object:

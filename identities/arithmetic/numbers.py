@@ -252,7 +252,7 @@ class Number:
         return ZERO
 
     T = real
-    item = copy = sum = prod = mean = min = max = squeeze = __pos__
+    item = copy = __pos__
 
     def astype(self, dtype: DTypeLike) -> object:
         return np.array(self, dtype=dtype)[()]
@@ -274,6 +274,18 @@ def _as_method(ufunc: np.ufunc) -> Callable[..., object]:
 for _name, _ufunc in vars(np).items():
     if isinstance(_ufunc, np.ufunc) and not hasattr(Number, _name):
         setattr(Number, _name, _as_method(_ufunc))
+
+
+def _as_on_an_array(name: str) -> Callable[..., object]:
+    return lambda x, *args, **kwargs: dispatcher().call_array_method(x, name, args, kwargs)
+
+
+# A NumPy scalar has the methods of an array without axes, and `np.sum(x)` calls them.
+for _name in (
+    *("sum", "prod", "mean", "var", "std", "min", "max", "argmin", "argmax", "all", "any", "cumsum", "cumprod"),
+    *("clip", "round", "reshape", "ravel", "flatten", "squeeze", "transpose", "repeat", "tolist"),
+):
+    setattr(Number, _name, _as_on_an_array(_name))
 
 Operand: TypeAlias = Number | complex
 

@@ -11,7 +11,7 @@ from typing import Any
 import numpy as np
 from flint import arb
 
-from identities.arithmetic.arrays import ExactArray, plain_key
+from identities.arithmetic.arrays import ExactArray, as_exact, has_exact, plain_key
 from identities.arithmetic.callers import current_line
 from identities.arithmetic.conversion import Written, as_number, parse_number
 from identities.arithmetic.evaluation import current
@@ -83,6 +83,14 @@ class Hooks:
     def key(value: object) -> object:
         """A plain array takes no array of exact integers as an index."""
         return plain_key(value) if type(value) is ExactArray else value
+
+    @staticmethod
+    def pieces(key: object) -> object:
+        """In `np.r_[...]` and `np.c_[...]` the key holds numbers. If one is exact, all are."""
+        if not has_exact(key):
+            return key
+        parts = key if type(key) is tuple else (key,)
+        return tuple(part if isinstance(part, str | slice) else np.atleast_1d(as_exact(part)) for part in parts)
 
     @staticmethod
     def invert(value: Any) -> object:

@@ -13,7 +13,7 @@ import numpy as np
 from scipy import special
 
 from identities.arithmetic import dispatch
-from identities.arithmetic.arrays import as_exact, check_broadcast, rewrapped
+from identities.arithmetic.arrays import as_exact, check_broadcast, plain_key, rewrapped
 from identities.arithmetic.callers import current_line
 from identities.arithmetic.conversion import as_number
 from identities.arithmetic.evaluation import check_length, current
@@ -105,6 +105,8 @@ def library_stand_in(function: Any, untouched: Untouched) -> Callable[..., objec
             return functools.partial(build, function)
         if dispatch.is_listed(function) or isinstance(function, type(np.sum)):
             return functools.partial(_call_listed, function, untouched)
+        if function in (np.random.default_rng, np.random.SeedSequence):
+            return functools.partial(_call_with_seed, function)
         if function is np.isscalar:
             return lambda x: isinstance(x, Number) or np.isscalar(x)
     return functools.partial(_call_foreign, function, untouched)
@@ -114,6 +116,11 @@ def _call_array_method(method: Any, /, *args: object, **kwargs: object) -> objec
     if method.__self__.dtype != object:
         return method(*map(as_plain, args), **kwargs)
     return method(*args, **kwargs)
+
+
+def _call_with_seed(function: Callable[..., object], /, *args: object, **kwargs: object) -> object:
+    """NumPy takes only plain integers for a seed."""
+    return function(*plain_key(args), **{name: plain_key(x) for name, x in kwargs.items()})
 
 
 def _call_foreign(function: Callable[..., object], untouched: Untouched, /, *args: object, **kwargs: object) -> object:

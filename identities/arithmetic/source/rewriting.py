@@ -90,8 +90,11 @@ class Rewriter(ast.NodeTransformer):
         def as_key(part: ast.expr) -> ast.expr:
             return part if isinstance(part, ast.Slice | ast.Constant | ast.Starred) else _hook("key", part, part)
 
+        is_joining = isinstance(node.value, ast.Attribute) and node.value.attr in ("r_", "c_")
         self.generic_visit(node)
-        if isinstance(node.slice, ast.Tuple):
+        if is_joining:
+            node.slice = _hook("pieces", node.slice, node.slice)
+        elif isinstance(node.slice, ast.Tuple):
             node.slice.elts = list(map(as_key, node.slice.elts))
         else:
             node.slice = as_key(node.slice)

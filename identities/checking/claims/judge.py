@@ -5,7 +5,6 @@ import enum
 import itertools
 import math
 import time
-import traceback
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
@@ -15,37 +14,31 @@ from hypothesis.errors import UnsatisfiedAssumption
 
 from identities.arithmetic.arrays import entries, has_exact
 from identities.arithmetic.calculus import bounding
-from identities.arithmetic.callers import package_of
 from identities.arithmetic.evaluation import FIRST_PRECISION, MAX_WORK, Evaluation, Findings, Meter, Mode, Options
 from identities.arithmetic.numbers import Infinity, Undefined, without_slopes
 from identities.arithmetic.source.program import Program
 from identities.checking.claims.assessment import Standing, WorstElement, assess
 from identities.checking.claims.outcomes import (
-    Failure,
     Obstacle,
     Outcome,
     Position,
     ReturnedFalse,
     SidesFail,
     Status,
-    UsedUndefined,
 )
 from identities.checking.claims.parts import Part, parts
+from identities.checking.claims.raising import failure_of
 from identities.checking.claims.sensitivity import Arguments, Sensitivity
-from identities.checking.exceptions import FLOATING_POINT_LIBRARIES, as_failure, where_raised
 from identities.checking.watchdog import interruptible
 from identities.domains.space import Space
 from identities.errors import (
     Exhausted,
     Interruption,
-    NotANumber,
-    NotDefined,
     Overdue,
     Rejected,
     StatementError,
     TooLarge,
     Unsettled,
-    handed_to_floating_point,
 )
 from identities.relations.accuracy import surrounded_by
 from identities.relations.comparisons import Comparison, Premise, Relation, assume
@@ -185,7 +178,7 @@ class Judge:
             except StatementError:
                 raise
             except Exception as error:
-                outcome = Outcome(Status.VIOLATED, -1, _failure_of(error))
+                outcome = Outcome(Status.VIOLATED, -1, failure_of(error))
         self.most_premises = max(self.most_premises, findings.premises)
         if outcome.status is Status.VIOLATED and findings.conjectured:
             outcome = _unsettled(Obstacle.WIDE, _TOO_CLOSE)
@@ -283,18 +276,3 @@ def _sides_fail(worst: WorstElement, part: int, count: int) -> SidesFail:
     return SidesFail(
         Position(part, count, worst.element), relation.comparison, left, right, gap, allowance, relation.accuracy
     )
-
-
-def _failure_of(error: Exception) -> Failure:
-    """Raises `StatementError` instead if the exception shows that exact values were used wrongly."""
-    if isinstance(error, NotDefined):
-        return UsedUndefined(str(error), isinstance(error, NotANumber))
-    where = where_raised(error)
-    for frame, _ in traceback.walk_tb(error.__traceback__):
-        if package_of(frame) in FLOATING_POINT_LIBRARIES and has_exact(list(frame.f_locals.values())):
-            raise StatementError(f"At {where}, {handed_to_floating_point(package_of(frame))}") from error
-    if isinstance(error, IndexError) and "used as indices must be of integer" in str(error):
-        raise StatementError(f"At {where}, exact integers index a plain array: add .astype(int) to them.") from error
-    if isinstance(error, ValueError) and "truth value of an" in str(error):
-        raise StatementError(f"At {where}, an array stands for one truth value: use np.all or np.any.") from error
-    return as_failure(error)
