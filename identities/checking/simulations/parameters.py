@@ -25,7 +25,7 @@ from identities.checking.simulations.records import (
 )
 from identities.checking.simulations.screen import screened_points, tamed_point
 from identities.checking.simulations.trial import Plan, Sampling
-from identities.domains.cells import Interval
+from identities.domains.cells import LARGEST, Integers, Interval
 from identities.domains.draw_arrays import as_array
 from identities.domains.held import choices_at
 from identities.domains.points import Point, key
@@ -75,6 +75,7 @@ class SimulationCheck:
 
     def run(self, first: Sequence[Values], last: Sequence[Values]) -> SimulationRecord:
         """`first` and `last` are tried before and after the values that the check finds for itself."""
+        _check_integers_fit(self._space)
         false_alarm = self._space.statement.risks.false_alarm
         try:
             self._try_everything(first, last)
@@ -212,6 +213,14 @@ class SimulationCheck:
 
         Shrinker(self._space, point, fails, lambda: trials_left <= 0).run(self._random, restarts=0)
         return simplest
+
+
+def _check_integers_fit(space: Space) -> None:
+    for name, domain in space.domains.items():
+        cell = space.widest_cell(name)
+        limit, holder = (np.iinfo(np.int64).max, "an array of int64") if domain.axes else (LARGEST, "a double")
+        if isinstance(cell, Integers) and (cell.lo < -limit - 1 or cell.hi > limit):
+            raise StatementError(f"A simulation computes in NumPy, so {name} must fit {holder}: narrow its range.")
 
 
 def _as_numpy(space: Space, name: str, value: object) -> object:

@@ -204,3 +204,9 @@ def test_batches_are_few_if_each_costs_the_same_exact_work(grows_with_size):
     assert check(costly, seed=0).verdict == "holds"
     assert (SIZES[-1] in sizes) != grows_with_size
     assert grows_with_size or len(sizes) <= 4
+
+
+@pytest.mark.parametrize("domain", [vector(2, integer(0, 2**63)), integer(10**400, 10**401)], ids=["array", "scalar"])
+def test_integers_that_numpy_cannot_hold_are_refused(domain):
+    with pytest.raises(StatementError, match="k must fit"):
+        check(simulation(k=domain)(lambda rng, size, k: coin(rng, size, False)), seed=0)
