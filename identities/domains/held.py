@@ -56,6 +56,11 @@ class Held:
         """Of the numbers in the values."""
         return sum(1 for _ in plain_numbers(self.values))
 
+    @property
+    def variety(self) -> int:
+        """The count of the different ones."""
+        return len(set(plain_numbers(self.values)))
+
 
 def holding(held: Held | None) -> Point:
     """The part of a point that is not boxes."""

@@ -11,7 +11,7 @@ from identities.checking.search.explorer import Explorer
 from identities.checking.search.margins import Probe
 from identities.checking.search.stages import search
 from identities.domains.cells import Regime
-from identities.domains.held import held_at, plain_numbers
+from identities.domains.held import held_at
 from identities.domains.opened import Form, OpenedSpace
 from identities.domains.points import Point, key
 from identities.domains.space import Space
@@ -60,7 +60,7 @@ class ClaimSearch:
         if not helds:
             return []
         others = self._random.sample(helds, min(len(helds), _OTHER_CANDIDATES))
-        most_varied = max(helds, key=lambda held: len(set(plain_numbers(held.values))))
+        most_varied = max(helds, key=lambda held: held.variety)
         forms = (Form(self._space, held) for held in (helds[0], most_varied, *others))
         return list({form.key: form for form in forms if form.cells}.values())[:_MOST_FORMS]
 

@@ -10,6 +10,7 @@ from random import Random
 from identities.domains.cells import Cell, Integers, Interval, Regime, is_bounded
 from identities.domains.drawing import draw
 from identities.domains.held import holding
+from identities.domains.opened import Form, OpenedSpace
 from identities.domains.points import Place, Point, as_box
 from identities.domains.space import Space
 
@@ -109,12 +110,24 @@ def _unusual_points(space: Space, random: Random, count: int) -> Iterator[Point 
             yield _with_one_unusual(space, random, name, unusual)
 
 
+def _across_strategies(space: Space, random: Random, count: int) -> list[Point | None]:
+    """Hypothesis does not spread its numbers evenly, so those of one form get strata of their own."""
+    if not space.strategies.names:
+        return []
+    form = Form(space, max(space.strategies.drawn, key=lambda held: held.variety))
+    if not form.cells:
+        return []
+    opened = OpenedSpace(space, form)
+    return [point and opened.closed(point) for point in _latin_hypercube(opened, random, count)]
+
+
 def screened_points(space: Space, random: Random, effort: float) -> list[Point]:
     if space.strategies.names:
         space.strategies.draw(random.getrandbits(32), max(1, round((STRATA + MAGNITUDES) * effort)))
     regimes = itertools.islice(itertools.cycle(_WILD_REGIMES), round(WILD * effort))
     points = [
         *_latin_hypercube(space, random, round(STRATA * effort)),
+        *_across_strategies(space, random, round(STRATA * effort)),
         *_unusual_points(space, random, round(MAGNITUDES * effort)),
         *(tamed_point(space, draw(space, random, regime)) for regime in regimes),
     ]
