@@ -6,7 +6,7 @@ from contextvars import ContextVar
 from dataclasses import dataclass, field
 from typing import TypeVar
 
-from identities.arithmetic.evaluation import FIRST_PRECISION, Evaluation, Mode, Options, current
+from identities.arithmetic.evaluation import FIRST_PRECISION, IDLE, Evaluation, Mode, Options, current
 
 Value = TypeVar("Value")
 
@@ -65,5 +65,8 @@ def carefully_if_idle() -> Iterator[None]:
     if outer.options.mode is not Mode.IDLE:
         yield
         return
-    with Evaluation(Options(precision=FIRST_PRECISION, declares_floats=True), outer.meter), careful():
+    own = Evaluation(Options(precision=FIRST_PRECISION, declares_floats=True), outer.meter)
+    if outer is not IDLE:  # The simulation may compare the result, and must know how few digits it has.
+        own.findings = outer.findings
+    with own, careful():
         yield

@@ -19,6 +19,7 @@ from identities.arithmetic.functions import float_laws
 from identities.arithmetic.functions.builders import arange
 from identities.arithmetic.functions.routines import is_complex
 from identities.arithmetic.numbers import INFINITY, Number, Real, Undefined, as_index
+from identities.errors import Opaque, OutOfRange
 
 _FLOAT_WORK = 5
 """The price of one value in floats."""
@@ -55,8 +56,13 @@ def _infinity_like(x: Scalar) -> Scalar:
     return cast(Scalar, INFINITY) if has_exact(x) else np.inf
 
 
-def _rounded(exact: Any) -> Any:
-    return np.asarray(entries(exact), dtype=complex if is_complex(exact) else float)[()]
+def _rounded(expectation: Any) -> Any:
+    try:
+        return np.asarray(entries(expectation), dtype=complex if is_complex(expectation) else float)[()]
+    except Opaque:
+        raise OutOfRange(
+            "expect(f) cannot be settled. It may be infinite. If f jumps at a float c, write Fraction(c) there."
+        ) from None
 
 
 class Distribution:

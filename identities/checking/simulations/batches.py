@@ -11,7 +11,7 @@ from identities.annotations import Array
 from identities.arithmetic.evaluation import IDLE, Evaluation, Meter
 from identities.arithmetic.functions.distributions import ParameterError
 from identities.checking.exceptions import Raised, as_failure, is_raised_by_us, where_raised
-from identities.errors import OutOfRange, Rejected, StatementError
+from identities.errors import OutOfRange, Rejected, StatementError, Unsettled
 from identities.relations.comparisons import Relation
 from identities.relations.statistical import StatisticalRelation
 
@@ -110,6 +110,8 @@ class Sampler:
                 "assume() rejected one batch after accepting another: it is for parameters. "
                 "To leave samples out, filter them, as in x[x > 0]."
             ) from None
+        except Unsettled as error:
+            raise OutOfRange(f"At {where_raised(error)}, {error}.") from None
         except ParameterError as error:
             raise OutOfRange(f"At {where_raised(error)}, {error} Narrow the domain, or assume().") from None
         except Exception as error:

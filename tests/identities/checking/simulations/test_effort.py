@@ -1,9 +1,11 @@
 """Where the samples go: over the parameters, in which sizes, and at what risk."""
 
 import io
+from fractions import Fraction
 
 import numpy as np
 import pytest
+from hypothesis import strategies as st
 from scipy import stats
 
 from identities import (
@@ -210,3 +212,29 @@ def test_batches_are_few_if_each_costs_the_same_exact_work(grows_with_size):
 def test_integers_that_numpy_cannot_hold_are_refused(domain):
     with pytest.raises(StatementError, match="k must fit"):
         check(simulation(k=domain)(lambda rng, size, k: coin(rng, size, False)), seed=0)
+
+
+@pytest.mark.parametrize("seed", range(4))
+@pytest.mark.parametrize("centres", [st.floats(0, 1000), real(0, 1000).map(abs)], ids=["floats", "a mapped domain"])
+def test_a_fault_over_a_twentieth_of_a_strategy_is_found(centres, seed):
+    @simulation(centre=centres)
+    def shifted(rng, size, centre):
+        return follows(rng.normal(centre + (600 < centre < 650), size=size), stats.norm(centre), within=0.1)
+
+    assert check(shifted, seed=seed).verdict == "refuted"
+
+
+def with_mean(mean):
+    return simulation(lambda rng, size: mean_is(rng.exponential(size=size) > 0.1, mean(), within=0.05, bounds=(0, 1)))
+
+
+def test_a_simulation_can_compare_an_integral():
+    assert check(with_mean(lambda: max(integral(np.exp, -np.inf, 0), 1) * np.exp(-0.1)), seed=0).verdict == "holds"
+
+
+def test_calculus_that_cannot_be_settled_in_a_simulation_says_so():
+    with pytest.raises(StatementError, match=r"write Fraction\(c\)"):
+        check(with_mean(lambda: Gamma(1).expect(lambda x: x > 0.1)), seed=0)
+    assert check(with_mean(lambda: Gamma(1).expect(lambda x: x > Fraction(0.1))), seed=0).verdict == "holds"
+    with pytest.raises(StatementError, match="too close to call"):
+        check(with_mean(lambda: max(integral(lambda x: 1 / x, 0, 1), 1)), seed=0)
