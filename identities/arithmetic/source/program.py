@@ -101,7 +101,7 @@ class Program:
             return self._owner(thing.__func__)
         if isinstance(thing, BuiltinMethodType) and not thing.__module__:
             return self._owner(type(thing.__self__))
-        is_cythons = type(thing).__module__.startswith("_cython")
+        is_cythons = str(type(thing).__module__).startswith("_cython")
         module = (thing if is_cythons or isinstance(thing, type | BuiltinMethodType) else type(thing)).__module__
         return owner_of_module(module or "builtins", self._home)
 

@@ -22,6 +22,9 @@ _OPERATORS: dict[type[ast.operator], str] = {
     ast.LShift: "lshift",
 }
 
+_JOINING = ("np.r_", "np.c_", "numpy.r_", "numpy.c_")
+"""These are indexed with numbers, and not with places."""
+
 
 def _hook(name: str, where: ast.AST, *args: ast.expr) -> ast.Call:
     return ast.copy_location(ast.Call(ast.Attribute(ast.Constant(HOOKS), name, ast.Load()), list(args), []), where)
@@ -90,7 +93,7 @@ class Rewriter(ast.NodeTransformer):
         def as_key(part: ast.expr) -> ast.expr:
             return part if isinstance(part, ast.Slice | ast.Constant | ast.Starred) else _hook("key", part, part)
 
-        is_joining = isinstance(node.value, ast.Attribute) and node.value.attr in ("r_", "c_")
+        is_joining = isinstance(node.value, ast.Attribute) and ast.unparse(node.value) in _JOINING
         self.generic_visit(node)
         if is_joining:
             node.slice = _hook("pieces", node.slice, node.slice)

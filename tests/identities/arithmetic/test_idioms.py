@@ -1,5 +1,7 @@
 """Everyday NumPy gives in a claim what it gives on floats, or an error that says what to write."""
 
+from types import SimpleNamespace
+
 import numpy as np
 import pytest
 
@@ -12,6 +14,7 @@ IDIOMS = {
     "a scalar as an array": lambda x, n, v: x.reshape(1, 1) * x.repeat(n) + x.ravel(),
     "joined in a row": lambda x, n, v: np.r_[0, np.cumsum(v), x, 1:3],
     "joined as columns": lambda x, n, v: np.c_[v, v * x] @ np.r_[x, x],
+    "an attribute that is named like np.c_": lambda x, n, v: SimpleNamespace(c_=[*v, *v]).c_[n],
     "a drawn seed": lambda x, n, v: x * np.random.default_rng(n).integers(1, 9),
     "a drawn seed by name": lambda x, n, v: x * np.random.default_rng(seed=[n, 1]).integers(1, 9),
 }
