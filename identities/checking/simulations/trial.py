@@ -36,6 +36,8 @@ HOPELESS_AFTER = 2_000_000
 
 _OVERSHOOT = 1 / 8
 """A batch that may be the last is at most this share of all the samples."""
+_COSTLY_OVERSHOOT = 4
+"""Where each call has a fixed cost, a batch may hold this many times the samples that seem to be needed."""
 _LARGEST_SIZE_AFTER = 2**21
 """Samples of the whole statement. In a shorter run the largest size saves less time than compiling for it may take."""
 _SURE_SHARE = 0.8
@@ -125,7 +127,7 @@ class Sampling:
             return self._allowed(max(2 * (plan.glance - samples), samples / 2))
         ahead = min(needed - samples, max(2 * samples, _SURE_SHARE * plan.expected - samples))
         most = max(ahead, _OVERSHOOT * max(samples, plan.expected))
-        return max(self._allowed(most), self._sampler.size_worth_its_work)
+        return max(self._allowed(most), min(self._sampler.size_worth_its_work, _COSTLY_OVERSHOOT * needed))
 
     def _allowed(self, size: float) -> float:
         is_long_run = self._plan.spent + self._sampler.samples >= _LARGEST_SIZE_AFTER

@@ -238,3 +238,12 @@ def test_calculus_that_cannot_be_settled_in_a_simulation_says_so():
     assert check(with_mean(lambda: Gamma(1).expect(lambda x: x > Fraction(0.1))), seed=0).verdict == "holds"
     with pytest.raises(StatementError, match="too close to call"):
         check(with_mean(lambda: max(integral(lambda x: 1 / x, 0, 1), 1)), seed=0)
+
+
+def test_a_fixed_cost_does_not_bring_far_more_samples_than_are_needed():
+    @simulation
+    def costly(rng, size):
+        current().meter.count(10_000)
+        return mean_is(rng.random(size), 0.5, within=0.03, bounds=(0, 1))
+
+    assert check(costly, seed=0).samples < SIZES[-1]
