@@ -7,9 +7,9 @@ import pytest
 from flint import acb, arb
 from scipy import special
 
-from identities import derivative, exact, integral, pi
+from identities import Gamma, derivative, exact, integral, pi
 from identities.arithmetic.calculus.bounding import bounding, careful
-from identities.arithmetic.evaluation import FIRST_PRECISION, MAX_WORK, Evaluation, Options, current
+from identities.arithmetic.evaluation import FIRST_PRECISION, IDLE, MAX_WORK, Evaluation, Options, current
 from identities.arithmetic.numbers import INFINITY, Real
 from identities.arithmetic.sector import exponential
 
@@ -82,6 +82,12 @@ def test_the_error_of_a_tail_that_oscillates_is_not_underrated(frequency, evalua
     with careful():
         found = integral(lambda x: x ** (a - 1) * np.cos(c * np.log(x)), 0, 1)
     assert found.is_known and found.ball.contains((a / (a * a + c * c)).ball)
+
+
+def test_an_expectation_in_a_simulation_sees_a_narrow_peak():
+    with Evaluation(IDLE.options):
+        found = Gamma(1).expect(lambda x: 1 + 10**6 * np.exp(-((10**6 * (x - 3)) ** 2)))
+    assert found == pytest.approx(1 + np.sqrt(np.pi) * np.exp(-3))
 
 
 def by_coordinates(f, x):
