@@ -48,8 +48,7 @@ class Held:
 
     @property
     def is_ordinary(self) -> bool:
-        sizes = (abs(part) for x in plain_numbers(self.values) for part in (x.real, x.imag))
-        return all(size == 0 or 1 / WIDEST_ORDINARY_RANGE <= size <= WIDEST_ORDINARY_RANGE for size in sizes)
+        return all(1 / WIDEST_ORDINARY_RANGE <= size <= WIDEST_ORDINARY_RANGE for size in magnitudes(self.values))
 
     @property
     def count(self) -> int:
@@ -107,6 +106,11 @@ def plain_numbers(value: object) -> Iterator[complex]:
         yield value.item() if isinstance(value, np.generic) else value  # type: ignore[misc]
     for part in _parts(value) or ():
         yield from plain_numbers(part)
+
+
+def magnitudes(value: object) -> Iterator[float]:
+    """Of the real and imaginary parts of its numbers, 0 aside."""
+    return (abs(part) for x in plain_numbers(value) for part in (x.real, x.imag) if part)
 
 
 def _identity(value: object) -> object:

@@ -13,7 +13,7 @@ from identities.domains.cells import LARGEST, Cell, DependentIntegers, Integers,
 from identities.domains.choices import DEFAULT_SIZES, LARGE_SIZES, MAX_ENTRIES, Size
 from identities.domains.constructors import check_is_domain, integer
 from identities.domains.draw_arrays import ArrayOfDraws
-from identities.domains.held import held_at, holding, numbers_in, plain_numbers
+from identities.domains.held import held_at, holding, magnitudes, numbers_in
 from identities.domains.kinds import Domain
 from identities.domains.points import Coordinate, Place, Point, Reader, as_box, read_as_floats, read_exactly
 from identities.domains.strategies import Strategies
@@ -169,8 +169,7 @@ class Space:
         """The orders of magnitude between 1 and the furthest number in its arguments, 0 aside."""
         held = held_at(point)
         values = [self.domains[name].build(point[name], read_as_floats) for name in self.domains]
-        numbers = plain_numbers([values, held.values if held else {}])
-        sizes = [abs(part) for x in numbers for part in (x.real, x.imag) if part]
+        sizes = magnitudes([values, held.values if held else {}])
         return max((abs(math.log10(size)) if math.ulp(0) <= size <= LARGEST else math.inf for size in sizes), default=0)
 
     def is_ordinary(self, point: Point) -> bool:

@@ -78,6 +78,10 @@ def as_bytes(values: Sequence[ChoiceValue]) -> bytes:
     return choices_to_bytes(values)
 
 
+def _source_of(choices: bytes) -> Source:
+    return ConjectureData.for_choices(choices_from_bytes(choices) or ())
+
+
 def _replay(strategy: SearchStrategy[Value], source: Source) -> Value | None:
     try:
         with control.BuildContext(source, wrapped_test=replayed):
@@ -88,12 +92,12 @@ def _replay(strategy: SearchStrategy[Value], source: Source) -> Value | None:
 
 def replayed(strategy: SearchStrategy[Value], choices: bytes) -> Value | None:
     """The value that these choices give. None if they no longer fit the strategy."""
-    return _replay(strategy, ConjectureData.for_choices(choices_from_bytes(choices) or ()))
+    return _replay(strategy, _source_of(choices))
 
 
 def with_ranges(strategy: SearchStrategy[object], choices: bytes) -> list[Choice]:
     """These choices as the strategy makes them. Empty if they no longer fit it."""
-    source = ConjectureData.for_choices(choices_from_bytes(choices) or ())
+    source = _source_of(choices)
     if _replay(strategy, source) is None:
         return []
     return [_with_range(node) for node in source.nodes]
